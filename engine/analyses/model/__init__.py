@@ -1,0 +1,1 @@
+"""The result page of a regression model, ordinary or mixed."""

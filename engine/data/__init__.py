@@ -1,0 +1,1 @@
+"""Tables: reading, editing and preparing them."""

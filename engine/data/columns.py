@@ -1,0 +1,112 @@
+"""Columns of a table. Each is numeric or a Categorical of text levels; an ordered Categorical is ordinal."""
+
+import difflib
+import hashlib
+import re
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from engine.arrays import Floats
+from engine.errors import InputError
+
+Kind = Literal["nominal", "ordinal", "numeric"]
+
+
+def kind_of(values: pd.Series) -> Kind:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return "ordinal" if values.dtype.ordered else "nominal"
+    return "numeric" if values.dtype.kind in "iuf" else "nominal"
+
+
+def column(table: pd.DataFrame, name: str) -> pd.Series:
+    """The named column, or an error that suggests the nearest name."""
+    if name not in table.columns:
+        names = {str(other).casefold(): other for other in table.columns}
+        close = difflib.get_close_matches(name.casefold(), names, n=1)
+        hint = f' Did you mean "{names[close[0]]}"?' if close else ""
+        raise InputError(f'There is no column called "{name}".{hint}')
+    values = table[name]
+    if not isinstance(values, pd.Series):
+        raise InputError(f'More than one column is called "{name}". Rename one of them.')
+    return values
+
+
+def level_name(value: object) -> str:
+    """How a value is spelled as a level: 1.0 is "1" and True is "TRUE"."""
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float | np.floating):
+        return repr(float(value) + 0.0).removesuffix(".0")
+    return str(value)
+
+
+def natural_order(level: str) -> tuple[list[str | int], str]:
+    """Sort key that ignores case and puts "item2" before "item10"."""
+    parts = re.split(r"(\d{1,18})", level.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], level
+
+
+def as_factor(values: pd.Series) -> pd.Categorical:
+    """Any column as a factor with text levels. A Categorical keeps its order; other levels are sorted."""
+    if isinstance(values.array, pd.Categorical):
+        factor = values.array
+        if factor.categories.inferred_type == "string":
+            return factor
+        codes, found, sort = factor.codes, factor.categories, False
+    elif kind_of(values) == "numeric":
+        codes, found = pd.factorize(values, sort=True)
+        sort = False
+    else:
+        codes, found = pd.factorize(values)
+        sort = True
+    names = [level_name(value) for value in found.tolist()]
+    levels = sorted(set(names), key=natural_order) if sort else list(dict.fromkeys(names))
+    position = {name: index for index, name in enumerate(levels)}
+    recoded = np.array([*(position[name] for name in names), -1])[codes]
+    dtype = pd.CategoricalDtype(levels, ordered=kind_of(values) == "ordinal")
+    return pd.Categorical.from_codes(recoded, dtype=dtype, validate=False)
+
+
+def levels_of(values: pd.Series) -> list[str]:
+    """The levels that occur, in order."""
+    factor = as_factor(values)
+    counts = np.bincount(factor.codes.astype(np.intp) + 1, minlength=len(factor.categories) + 1)
+    return list(factor.categories[counts[1:] > 0])
+
+
+def as_numbers(values: pd.Series) -> Floats:
+    """A numeric column as floats, with NaN for missing values."""
+    if kind_of(values) != "numeric":
+        raise InputError(f'"{values.name}" holds categories, but numbers are needed here.')
+    numbers = values.to_numpy(dtype=float, na_value=np.nan)
+    if np.isinf(numbers).any():
+        row = np.flatnonzero(np.isinf(numbers))[0] + 1
+        raise InputError(f'"{values.name}" has an infinite value in row {row}. Correct it or make it missing.')
+    return numbers
+
+
+def as_counts(values: pd.Series) -> Floats:
+    """A column of frequencies: whole numbers from zero up, or NaN."""
+    numbers = as_numbers(values)
+    wrong = (numbers < 0) | (np.abs(numbers - np.round(numbers)) > 1e-7) | (numbers > 1e15)
+    if wrong.any():
+        row = np.flatnonzero(wrong)[0]
+        raise InputError(
+            f'"{values.name}" must hold counts (whole numbers from 0 to 10¹⁵), but row {row + 1} has {numbers[row]:g}.'
+        )
+    return np.round(numbers)
+
+
+def fingerprint(values: pd.Series) -> str:
+    """A digest of a column's content, kind and level order; the same on every machine."""
+    digest = hashlib.sha256(kind_of(values).encode())
+    if kind_of(values) == "numeric":
+        numbers = values.to_numpy(dtype="<f8", na_value=np.nan)
+        digest.update(np.where(np.isnan(numbers), np.nan, numbers).data)  # NaN has many bit patterns
+    else:
+        factor = as_factor(values)
+        digest.update("\0".join(factor.categories.tolist()).encode(errors="replace"))
+        digest.update(factor.codes.astype("<i4").data)
+    return digest.hexdigest()[:32]

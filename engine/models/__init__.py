@@ -1,0 +1,1 @@
+"""Regression models: their options, fitting, and inference from any fitted model."""

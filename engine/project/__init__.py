@@ -1,0 +1,1 @@
+"""The project: data sets, analyses and their results."""

@@ -1,0 +1,162 @@
+"""Minimises Laplace's approximation by Newton steps in a trust region.
+
+The Hessian is the part that is known in closed form, plus a remainder learnt from the gradients.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from engine.arrays import Floats
+from engine.stats.mixed.laplace import Evaluation, Laplace, Parameters
+
+MOST_ITERATIONS = 300
+CONVERGED = 1e-9  # twice the gain in log-likelihood that Newton's step still promises
+FLAT = 1e-6  # curvature below this counts as none
+NUDGE = 1e-6
+
+
+@dataclass(frozen=True)
+class Penalty:
+    """sum(precisions * fixed²)/2 + sum(rates * variances)."""
+
+    precisions: Floats
+    rates: Floats
+
+    def value(self, fixed: Floats, sigma: Floats) -> float:
+        return float(0.5 * self.precisions @ fixed**2 + self.rates @ sigma.diagonal())
+
+
+@dataclass(frozen=True)
+class Descent:
+    evaluation: Evaluation
+    hessian: Floats  # approximate, in a step
+    iterations: int
+    converged: bool
+    ran_away: bool
+
+
+def step_jacobian(parameters: Parameters) -> Floats:
+    n_fixed = len(parameters.fixed)
+    jacobian = np.eye(len(parameters.vector))
+    jacobian[n_fixed:, n_fixed:] = parameters.covariance.jacobian
+    return jacobian
+
+
+def in_step(
+    evaluation: Evaluation, penalty: Penalty, jacobian: Floats, hessian_by_step: Floats
+) -> tuple[Floats, Floats]:
+    """The penalised gradient and Hessian in a step, from the Hessian in the parameters times their Jacobian."""
+    parameters = evaluation.parameters
+    n_fixed, covariance = len(parameters.fixed), parameters.covariance
+    pattern = covariance.pattern
+    rates = np.diag(penalty.rates)
+    slopes = np.concatenate([penalty.precisions * parameters.fixed, rates[pattern.rows, pattern.columns]])
+    hessian = jacobian.T @ hessian_by_step
+    hessian[:n_fixed, :n_fixed] += np.diag(penalty.precisions)
+    hessian[n_fixed:, n_fixed:] += covariance.bend(evaluation.sigma_gradient + rates)
+    return (evaluation.gradient + slopes) @ jacobian, (hessian + hessian.T) / 2
+
+
+def exact_hessian(evaluation: Evaluation, penalty: Penalty) -> tuple[Floats, Floats]:
+    """The gradient in a step, and the Hessian from differences of it. Steps that leave Sigma as it is cost nothing."""
+    laplace, parameters = evaluation.laplace, evaluation.parameters
+    jacobian = step_jacobian(parameters)
+    columns = evaluation.curvature @ jacobian
+    moving = np.flatnonzero(np.abs(jacobian).max(axis=0) > 1e-4)
+    for done, index in enumerate(moving):
+        laplace.progress.report("Standard errors", done / len(moving))
+        step = np.zeros(len(jacobian))
+        step[index] = NUDGE
+        columns[:, index] = (
+            laplace.nudged(evaluation, parameters.stepped(step)).gradient - evaluation.gradient
+        ) / NUDGE
+    return in_step(evaluation, penalty, jacobian, columns)
+
+
+def trust_step(gradient: Floats, values: Floats, radius: float) -> Floats:
+    """The minimum of the quadratic model within `radius`, in the basis of the Hessian's eigenvectors."""
+    downhill = values[0] < -FLAT
+    sizes = values - values[0] * (1 + 1e-3) if downhill else np.maximum(values, FLAT)
+    shift = 0.0
+    for _ in range(30):
+        step = -gradient / (sizes + shift)
+        length = np.sqrt(step @ step)
+        if length <= 1.1 * radius:
+            break
+        shift += (length / radius - 1) * length**2 / (step @ (step / (sizes + shift)))
+    if downhill and length < 0.9 * radius:  # a saddle, such as a variance stuck at zero
+        step[0] = np.copysign(np.sqrt(radius**2 - length**2 + step[0] ** 2), step[0])
+    return step
+
+
+def descend(
+    laplace: Laplace, evaluation: Evaluation, penalty: Penalty, largest_sd: float, radius: float = 1.0
+) -> Descent:
+    """Stops early, as having run away, if a principal SD passes `largest_sd`."""
+
+    def value_of(at: Evaluation) -> float:
+        return at.value + penalty.value(at.parameters.fixed, at.parameters.covariance.matrix)
+
+    remainder = np.zeros((len(evaluation.gradient),) * 2)
+    converged = ran_away = False
+    tolerance = np.inf
+    for iteration in range(1, MOST_ITERATIONS + 1):
+        laplace.progress.report(f"Fitting: iteration {iteration}")
+        parameters = evaluation.parameters
+        jacobian = step_jacobian(parameters)
+        gradient, hessian = in_step(evaluation, penalty, jacobian, (evaluation.curvature + remainder) @ jacobian)
+        values, vectors, _ = lapack.dsyevd(hessian)
+        gradient = gradient @ vectors
+        decrement = gradient @ (gradient / np.maximum(np.abs(values), FLAT))
+        noise = 1e-14 * abs(evaluation.value)
+        converged = decrement < CONVERGED + noise and values[0] > -1e-3 and tolerance < 1e-6
+        ran_away = parameters.covariance.sds.max() > largest_sd
+        if converged or ran_away or radius < 1e-7:
+            break
+        step = trust_step(gradient, values, radius)
+        promised = -(gradient @ step + 0.5 * values @ step**2)
+        length = np.sqrt(step @ step)
+        tolerance = min(max(1e-3 * promised, 1e-8), 1e-3, 0.01 * length + 1e-9)
+        try:
+            trial = laplace.evaluate(parameters.stepped(vectors @ step), tolerance, evaluation)
+        except np.linalg.LinAlgError:
+            radius = length / 4
+            continue
+        gained = value_of(evaluation) - value_of(trial)
+        ratio = 1.0 if abs(gained - promised) < 1e-9 + 100 * noise else gained / max(promised, 1e-300)
+        if ratio < 0.25:
+            radius = length / 3
+        elif ratio > 0.7:
+            radius = max(radius, 2 * length)
+        if ratio > -1:
+            remainder = _learn(remainder, evaluation, trial)
+        if ratio > 0:
+            evaluation = trial
+        if TRACE:
+            print(
+                iteration,
+                f"{value_of(evaluation):.8f} dec {decrement:.2e} len {length:.3f} ratio {ratio:.2f}",
+                evaluation.parameters.covariance.sds.round(3),
+            )
+    return Descent(evaluation, hessian, iteration, bool(converged), bool(ran_away))
+
+
+TRACE = False
+
+
+def _learn(remainder: Floats, old: Evaluation, new: Evaluation) -> Floats:
+    """The smallest symmetric change, measured in the known curvature, that explains the change in the gradient."""
+    change = new.parameters.vector - old.parameters.vector
+    if old.relative_change(change) > LEARN:
+        return remainder * 0
+    known = 0.5 * (old.curvature + new.curvature) @ change
+    missed = new.gradient - old.gradient - known - remainder @ change
+    scale = missed @ change
+    if abs(scale) < 0.02 * np.linalg.norm(missed) * np.linalg.norm(change) + 1e-300:
+        return remainder
+    return np.asarray(remainder + np.outer(missed, missed / scale))
+
+
+LEARN = 3.0

@@ -1,0 +1,50 @@
+"""Solvers work on orthonormal columns, which makes them blind to units, centring and coding."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from engine.arrays import Booleans, Floats
+
+ALIASED = 1e-11  # a column is aliased if less than this share of its sum of squares is its own
+
+
+def has_intercept(x: Floats) -> bool:
+    return x.shape[1] > 0 and bool((x[:, 0] == 1).all())
+
+
+def _centred_products(x: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """x with later columns centred if the first is the intercept, the means removed, and the mean cross-products."""
+    weights = weights / weights.sum()
+    means = np.zeros(x.shape[1])
+    if has_intercept(x):
+        means[1:] = weights @ x[:, 1:]
+        x = x - means
+    return x, means, (x.T * weights) @ x
+
+
+def independent_columns(x: Floats, weights: Floats) -> Booleans:
+    """Which columns to keep, as R does: each one that is not a combination of those before it."""
+    _, means, products = _centred_products(x, weights)
+    needed = ALIASED * np.diag(products) + (1e-13 * means) ** 2  # centring a constant leaves rounding errors
+    kept = np.ones(len(means), dtype=bool)
+    factor, failed = lapack.dpotrf(products) if len(means) else (products, 0)
+    if failed or np.any(np.diag(factor) ** 2 <= needed):
+        for j in range(len(kept)):
+            kept[j] = products[j, j] > needed[j]
+            if kept[j]:
+                products[j:, j:] -= np.outer(products[j:, j], products[j, j:] / products[j, j])
+    return kept
+
+
+def whiten(x: Floats, weights: Floats, unit: float = 1.0) -> tuple[Floats, Floats]:
+    """x T and T, where T is upper triangular and x T has orthogonal columns whose root mean square is `unit`."""
+    if not x.shape[1]:
+        return x, np.zeros((0, 0))
+    centred, means, products = _centred_products(x, weights)
+    factor, failed = lapack.dpotrf(products)
+    if failed:
+        raise np.linalg.LinAlgError("the columns are not independent")
+    transform = lapack.dtrtri(factor)[0] * unit
+    whitened = (transform.T @ centred.T).T
+    transform[0] -= means @ transform
+    return whitened, transform
