@@ -36,6 +36,11 @@ class ModelSpec(Spec, frozen=True):
     quadrature: Annotated[int | Literal["auto"], Meta(description="auto, or a number of points; 1 is Laplace")] = "auto"
     complete_in: tuple[Column, ...] = ()  # rows must have these columns too, so that compared models share rows
 
+    @property
+    def has_single_trials(self) -> bool:
+        """Whether a row holds too little to show an effect of its own."""
+        return not (self.counts or self.formula.is_aggregated or self.family == "poisson")
+
     def coding_of(self, column: str) -> Coding:
         return next((coding for coding in self.codings if coding.column == column), Coding(column, self.coding))
 

@@ -34,7 +34,7 @@ def coefficient_table(fit: FittedModel) -> Table:
     if any(len(term) > 1 for term in fit.model.spec.formula.terms):
         note += " A term that is part of an interaction is estimated where the other predictors in it are coded 0."
     guide = (
-        f"Each estimate is a change in the {scale.link.lower()}: between the levels named, or for one unit of a number. "
+        f"Each estimate is a change in the {scale.link.lower()}: between the levels named, or per unit of a number. "
         "The intercept is the value where every predictor is coded 0, which with treatment coding means the reference "
         f"levels. SE is the standard error, and {statistic} is the estimate divided by it."
     )

@@ -179,7 +179,9 @@ class Layout:
             n_later = self.n_effects - effects.stop
             return np.asarray((first - effects.start) * n_later + (second + (stage.coupling.start - effects.stop)))
         group, within = np.divmod(first - effects.start, size)
-        return np.asarray(stage.coupling.start + np.searchsorted(stage.keys, group * self.n_effects + second) * size + within)
+        return np.asarray(
+            stage.coupling.start + np.searchsorted(stage.keys, group * self.n_effects + second) * size + within
+        )
 
     def _maps(self, factors: Sequence[RandomEffects], width: int) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Z, and the map M with U = M'w. Its transpose also gives z'Vz in each row, as 2 M V."""

@@ -1,0 +1,63 @@
+"""The dock with the selected analysis's form and its Run button."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
+
+from engine.analyses.base import Analysis
+from gui.forms import form_kinds
+from gui.forms.form import AnalysisForm
+from gui.state import Session
+from gui.widgets import button, label, scrolling
+
+STATUS_TEXT = {"fresh": "Up to date", "stale": "Out of date", "running": "Working…", "not run": "Ready"}
+
+
+class OptionsPanel(QWidget):
+    title_changed = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._forms: dict[type[Analysis], tuple[AnalysisForm, QScrollArea]] = {}
+        self.form: AnalysisForm | None = None
+        self._hint = label("Start an analysis from the toolbar or the Analyse menu. Its options appear here.", "muted")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._hint.setMargin(20)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._hint)
+        self._status = label(look="muted")
+        self.run_button = button("Run", session.run_current, "primary")
+        footer = QHBoxLayout()
+        footer.setContentsMargins(10, 4, 10, 6)
+        footer.addWidget(self._status, 1)
+        footer.addWidget(self.run_button)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self._stack, 1)
+        layout.addLayout(footer)
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        entry, data = self._session.entry, self._session.prepared(or_earlier=True)
+        self.run_button.setVisible(entry is not None)
+        self.title_changed.emit(entry.analysis.title if entry else "Options")
+        if entry is None or data is None:
+            self.form = None
+            self._stack.setCurrentWidget(self._hint)
+            self._status.clear()
+            return
+        kind = type(entry.analysis)
+        if kind not in self._forms:
+            form = form_kinds()[kind]()
+            form.edited.connect(self._session.change_analysis)
+            self._forms[kind] = form, scrolling(form)
+            self._stack.addWidget(self._forms[kind][1])
+        self.form, area = self._forms[kind]
+        self.form.display(entry.analysis, data)
+        self._stack.setCurrentWidget(area)
+        status = self._session.status(entry)
+        self._status.setText(STATUS_TEXT.get(status) or entry.analysis.still_needed())
+        self.run_button.setText(self.form.run_text)
+        self.run_button.setEnabled(status in ("stale", "not run"))

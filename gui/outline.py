@@ -1,0 +1,101 @@
+"""The list of a project's data sets and analyses."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from engine.project.snapshot import new_id
+from gui import theme
+from gui.state import Selection, Session, Status
+from gui.widgets import tooltip
+
+ICONS: dict[Status, str] = {
+    "fresh": "mdi6.check-circle-outline",
+    "stale": "mdi6.alert-circle-outline",
+    "running": "mdi6.timer-sand",
+    "incomplete": "mdi6.circle-edit-outline",
+    "not run": "mdi6.circle-edit-outline",
+}
+
+
+class Outline(QListWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._rows: list[tuple[Selection, str, str]] = []
+        self.setAccessibleName("Data sets and analyses")
+        self.setFrameShape(QListWidget.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumHeight(44)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for text, keys, slot in (
+            ("Rename", "F2", self.rename),
+            ("Duplicate", "", self.duplicate),
+            ("Delete", "Del", self.delete),
+        ):
+            action = self.addAction(text)
+            action.setShortcut(QKeySequence(keys))
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            action.triggered.connect(slot)
+        self.currentRowChanged.connect(self._select)
+        self.itemDelegate().commitData.connect(self._renamed, Qt.ConnectionType.QueuedConnection)
+        session.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        session, rows = self._session, []
+        for dataset in session.project.datasets.values():
+            rows.append(((dataset.id, ""), dataset.name, "mdi6.table"))
+            entries = (entry for entry in session.project.entries.values() if entry.dataset_id == dataset.id)
+            rows += [((dataset.id, entry.id), entry.label, ICONS[session.status(entry)]) for entry in entries]
+        self.blockSignals(True)
+        if rows != self._rows:
+            self._rows = rows
+            self.clear()
+            for (_, entry_id), text, icon in rows:
+                item = QListWidgetItem(theme.icon(icon), text, self)
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                item.setToolTip(tooltip(text))
+                font = item.font()
+                font.setBold(not entry_id)
+                item.setFont(font)
+        self.setCurrentRow(next((index for index, row in enumerate(rows) if row[0] == session.selection), -1))
+        self.blockSignals(False)
+
+    def _select(self, row: int) -> None:
+        if row >= 0:
+            self._session.select(*self._rows[row][0])
+            self._session.tab_requested.emit("Results" if self._session.entry else "Data")
+
+    def rename(self) -> None:
+        self.edit(self.currentIndex())
+
+    def _renamed(self) -> None:
+        session = self._session
+        changed = [
+            (row, self.item(i).text().strip()) for i, row in enumerate(self._rows) if self.item(i).text() != row[1]
+        ]
+        for ((dataset_id, entry_id), _, _), name in changed:
+            project, self._rows = session.project, []
+            if entry_id:
+                session.commit("rename", project.with_entry(replace(project.entries[entry_id], name=name)))
+            else:
+                session.commit(
+                    "rename", project.with_dataset(replace(project.datasets[dataset_id], name=name or "Data"))
+                )
+
+    def duplicate(self) -> None:
+        session = self._session
+        if session.entry:
+            session.add_analysis(session.entry.analysis)
+        elif session.dataset:
+            copy = replace(session.dataset, id=new_id(), name=f"{session.dataset.name} (copy)")
+            session.commit("duplicate", session.project.with_dataset(copy), (copy.id, ""))
+
+    def delete(self) -> None:
+        session = self._session
+        if session.entry:
+            session.commit("delete analysis", session.project.without_entry(session.entry.id))
+        elif session.dataset:
+            session.commit("delete data set", session.project.without_dataset(session.dataset.id))

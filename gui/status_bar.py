@@ -1,0 +1,39 @@
+"""The size of the data on the left; what is running, with Cancel, on the right."""
+
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from engine.results.formats import counted
+from gui.state import Session
+from gui.widgets import button, label
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.summary, self.activity = label(look="muted", wrap=False), label(wrap=False)
+        self.bar = QProgressBar()
+        self.bar.setAccessibleName("Progress")
+        self.bar.setTextVisible(False)
+        self.bar.setFixedSize(140, 10)
+        self.cancel = button("Cancel", session.cancel)
+        self.setSizeGripEnabled(False)
+        self.setFixedHeight(self.cancel.sizeHint().height() + 6)
+        self.addWidget(self.summary)
+        for widget in (self.activity, self.bar, self.cancel):
+            self.addPermanentWidget(widget)
+        for signal in (session.changed, session.fit_worker.changed, session.data_worker.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session = self._session
+        prepared = session.prepared(or_earlier=True)
+        rows, columns = prepared.table.shape if prepared else (0, 0)
+        self.summary.setText(f" {counted(rows, 'row')}, {counted(columns, 'column')}" if prepared else "")
+        text, fraction = (session.data_worker if session.data_worker.busy else session.fit_worker).status
+        self.activity.setText(text[:80])
+        self.bar.setRange(0, 0 if fraction is None else 1000)
+        self.bar.setValue(round(1000 * (fraction or 0)))
+        for widget in (self.activity, self.bar, self.cancel):
+            widget.setVisible(session.busy)

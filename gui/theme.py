@@ -1,0 +1,111 @@
+"""Colours, icons and the style sheet, light and dark."""
+
+from dataclasses import dataclass
+
+import qtawesome
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    page: str
+    text: str
+    muted: str
+    line: str
+    accent: str
+    on_accent: str
+    info: str
+    warning: str
+    error: str
+    series: tuple[str, ...]  # after Okabe and Ito, for colour-blind readers
+
+
+LIGHT = Colours(
+    *("#f2f3f5", "#ffffff", "#1d2329", "#5c6670", "#d3d8de", "#1467b3", "#ffffff", "#e9f2fb", "#fdf3d7", "#fce6e4"),
+    series=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#8c6d31"),
+)
+DARK = Colours(
+    *("#272b30", "#1b1e22", "#e5e8eb", "#a0a9b3", "#434a52", "#62aef2", "#0d1b28", "#1f3347", "#463c1c", "#4d2725"),
+    series=("#56b4e9", "#f0894a", "#2fc79e", "#e39bc3", "#f0c040", "#8f9dff", "#dddddd", "#bd9e62"),
+)
+GREY = "#808890"  # reads on both themes
+
+
+def chosen() -> str:
+    return str(QSettings().value("theme", "system"))
+
+
+def choose(name: str) -> None:
+    QSettings().setValue("theme", name)
+    apply()
+
+
+def colours() -> Colours:
+    return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def icon(name: str) -> QIcon:
+    """A Material Design icon, such as "mdi6.undo"."""
+    result: QIcon = qtawesome.icon(name, color=GREY, color_disabled=(GREY, 90))
+    return result
+
+
+def shade(amount: float) -> QColor:
+    """From -1 (red) through 0 (clear) to 1 (blue)."""
+    colour = QColor(LIGHT.series[0 if amount > 0 else 1])
+    colour.setAlphaF(0.6 * min(abs(amount), 1) if amount == amount else 0)
+    return colour
+
+
+def apply() -> None:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    c = DARK if chosen() == "dark" or (chosen() == "system" and system_is_dark) else LIGHT
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(c.window), QColor(c.window))
+    for roles, colour in {
+        (role.Base, role.ToolTipBase): c.page,
+        (role.AlternateBase,): c.window,
+        (role.Text, role.WindowText, role.ButtonText, role.ToolTipText): c.text,
+        (role.PlaceholderText,): c.muted,
+        (role.Mid,): c.line,
+        (role.Highlight, role.Link, role.Accent): c.accent,
+        (role.HighlightedText,): c.on_accent,
+    }.items():
+        for one in roles:
+            palette.setColor(one, QColor(colour))
+    for one in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(GREY))
+    app.setPalette(palette)
+    app.setStyleSheet(f"""
+        QToolBar {{ border: none; border-bottom: 1px solid {c.line}; spacing: 2px; padding: 2px 6px; }}
+        QDockWidget::title {{ padding: 5px 8px; background: {c.window}; }}
+        QMainWindow::separator {{ background: {c.line}; width: 1px; height: 1px; }}
+        QStatusBar {{ border-top: 1px solid {c.line}; }}
+        QStatusBar::item {{ border: none; }}
+        [look="page"] {{ background: {c.page}; }}
+        [look="title"] {{ font-size: 15pt; font-weight: 600; }}
+        [look="heading"] {{ font-weight: 600; }}
+        [look="muted"] {{ color: {c.muted}; }}
+        [look="code"] {{ font-family: Consolas, Menlo, "DejaVu Sans Mono", monospace; color: {c.muted}; }}
+        [look="info"] {{ background: {c.info}; border-radius: 6px; }}
+        [look="warning"] {{ background: {c.warning}; border-radius: 6px; }}
+        [look="error"] {{ background: {c.error}; border-radius: 6px; }}
+        QAbstractButton[look="link"] {{ border: none; color: {c.accent}; padding: 2px; text-align: left; }}
+        QAbstractButton[look="link"]:hover, QAbstractButton[look="link"]:focus {{ text-decoration: underline; }}
+        QPushButton[look="primary"] {{
+            background: {c.accent}; color: {c.on_accent}; font-weight: 600;
+            border: 2px solid {c.accent}; border-radius: 5px; padding: 4px 22px;
+        }}
+        QPushButton[look="primary"]:focus, QPushButton[look="primary"]:hover {{ border-color: {c.text}; }}
+        QPushButton[look="primary"]:disabled {{ background: {c.line}; border-color: {c.line}; color: {c.muted}; }}
+        QTableView[look="result"] {{ border: none; border-bottom: 1px solid {c.muted}; background: {c.page}; }}
+        QTableView[look="result"] QHeaderView::section {{
+            background: {c.page}; color: {c.text}; padding: 3px 5px; border: none;
+            border-top: 1px solid {c.muted}; border-bottom: 1px solid {c.line};
+        }}
+    """)

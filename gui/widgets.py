@@ -1,0 +1,81 @@
+"""Small widgets used everywhere."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLabel, QLayout, QPushButton, QScrollArea, QToolButton, QVBoxLayout, QWidget
+
+from gui import theme
+
+
+def label(text: str = "", look: str = "", *, wrap: bool = True) -> QLabel:
+    """Plain text, whatever it looks like. `look` is a name from the theme's style sheet."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    widget.setProperty("look", look)
+    if wrap:
+        widget.setMinimumWidth(40)  # a long word must not widen the page
+        widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return widget
+
+
+def tooltip(text: str) -> str:
+    """Qt reads a tooltip as HTML if it looks like it, so make it HTML that shows exactly this text."""
+    return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def literal(text: str) -> str:
+    """For a button or menu, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def button(text: str, slot: Callable[[], object], look: str = "") -> QPushButton:
+    widget = QPushButton(literal(text))
+    widget.setProperty("look", look)
+    widget.setAutoDefault(False)
+    widget.clicked.connect(lambda: slot())
+    return widget
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(content)
+    return area
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            clear(inner)
+
+
+class Fold(QWidget):
+    """A heading that shows or hides its content."""
+
+    def __init__(self, title: str, content: QWidget) -> None:
+        super().__init__()
+        self.content = content
+        self.toggle = QToolButton()
+        self.toggle.setText(title)
+        self.toggle.setCheckable(True)
+        self.toggle.setProperty("look", "link")
+        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggle.toggled.connect(self._show)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(self.toggle)
+        layout.addWidget(content)
+        self._show(False)
+
+    def _show(self, unfolded: bool) -> None:
+        self.toggle.setIcon(theme.icon("mdi6.chevron-down" if unfolded else "mdi6.chevron-right"))
+        self.content.setVisible(unfolded)

@@ -1,0 +1,94 @@
+"""From a file to a mixed logit model, by mouse."""
+
+import pytest
+from PySide6.QtCore import QThread
+from PySide6.QtWidgets import QFileDialog
+
+from engine.analyses.model.analysis import ModelAnalysis
+from engine.data.simulated import simulated_trials
+from engine.design.terms import Formula
+from engine.models.spec import ModelSpec
+from tests.cases import REFERENCE, load_case
+from tests.driving import choose, click, click_item, find_button, read_table, settle
+
+
+def number(text):
+    return float(text.replace("−", "-").replace(",", ""))
+
+
+def test_verbagg_by_mouse_gives_the_numbers_of_r(window, monkeypatch):
+    expected = load_case("glmm_verbagg_crossed")["expected"]
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(REFERENCE / "data/verbagg.csv"), ""))
+    click(find_button(window.start_page, "Open a file"))
+    settle(window)
+    assert "7,584 rows" in window.status.summary.text()
+
+    click(find_button(window.toolbar, "Model"))
+    settle(window)
+    form = window.options.form
+    choose(form.fields["Outcome"].widget, "r2")
+    choose(form.fields["Event"].widget, "Y")
+    variables = form.fields["Variables"]
+    for name in ("person", "item"):
+        click_item(variables.available, name)
+        click(variables.add_group)
+    for name in ("anger", "gender", "btype", "situ"):
+        click_item(variables.available, name, double=True)
+    settle(window)
+    assert not find_button(form, "anger by person").isEnabled()
+    assert "does not vary within person" in find_button(form, "anger by person").toolTip()
+    click(find_button(form, "situ by person"))
+    assert "(1 + situ | person)" in form.fields["Formula"].editor.toPlainText()
+    click(find_button(form, "situ by person"))
+    assert (
+        form.fields["Formula"].editor.toPlainText() == "r2 ~ anger + gender + btype + situ + (1 | person) + (1 | item)"
+    )
+
+    click(find_button(window.options, "Fit"))
+    settle(window)
+    shown = list(read_table(window, "Fixed effects").values())
+    for row, want in zip(shown, expected["coefficients"], strict=True):
+        assert number(row["Estimate"]) == pytest.approx(want["estimate"], abs=6e-4)
+        assert number(row["SE"]) == pytest.approx(want["se"], abs=6e-4)
+    for group in expected["random"]:
+        assert number(read_table(window, "Random effects")[group["group"]]["SD"]) == pytest.approx(
+            group["sd"][0], abs=6e-4
+        )
+    assert read_table(window, "Fit")["7,584"]["Log-likelihood"] == "−4,075.70"
+    assert list(read_table(window, "Tests of terms")) == ["anger", "gender", "btype", "situ"]
+    assert [dock.windowTitle() for dock in window.plot_docks] == ["Plot: Probability", "Plot: Log-odds"]
+    assert all(dock.view.canvas.ci.items for dock in window.plot_docks)
+
+
+def test_a_long_fit_can_be_cancelled(window, qtbot, monkeypatch):
+    threads, run = [], ModelAnalysis.run
+
+    def watched(analysis, data, progress):
+        threads.append(QThread.currentThread())
+        try:
+            return run(analysis, data, progress)
+        except Exception as error:
+            threads.append(type(error).__name__)
+            raise
+
+    monkeypatch.setattr(ModelAnalysis, "run", watched)
+    formula = "correct ~ clause * phrase + (1 + clause * phrase | subject) + (1 + clause * phrase | item)"
+    window.session.add_dataset("large", simulated_trials(600, 200), [ModelAnalysis(ModelSpec(Formula.parse(formula)))])
+    qtbot.waitUntil(lambda: "iteration" in window.status.activity.text(), timeout=60_000)
+    click(window.status.cancel)
+    qtbot.waitUntil(lambda: len(threads) == 2, timeout=60_000)
+    assert threads == [window.session.fit_worker, "Cancelled"]
+    assert window.session.status(window.session.entry) == "not run"
+    assert window.options.run_button.isEnabled()
+
+
+def test_a_changed_model_is_out_of_date_until_undone(window):
+    table, analysis = ModelAnalysis.demonstration()
+    window.session.add_dataset("trials", table, [analysis])
+    settle(window)
+    assert not window.results.banner.isVisible()
+    click(find_button(window.options.form, "clause × phrase"))
+    assert window.results.banner.isVisible() and "out of date" in window.plot_docks[0].windowTitle()
+    settle(window)
+    click(find_button(window.toolbar, "Undo"))
+    assert not window.results.banner.isVisible() and not window.session.busy
