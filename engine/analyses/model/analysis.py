@@ -5,10 +5,10 @@ from typing import Self
 import pandas as pd
 
 from engine.analyses.base import Analysis
-from engine.analyses.model.effect_plots import effect_plots
+from engine.analyses.model.extras import Extras, check_notices, extra_blocks
 from engine.analyses.model.findings import findings
 from engine.analyses.model.random_blocks import RandomOutput, random_blocks
-from engine.analyses.model.tables import coefficient_table, fit_table, term_table
+from engine.analyses.model.tables import coefficient_table, term_table
 from engine.analyses.model.vocabulary import subtitle, title
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula, variables_of
@@ -17,7 +17,6 @@ from engine.models.spec import ModelSpec
 from engine.models.term_tests import type2_tests
 from engine.progress import Progress
 from engine.results.blocks import Block, Result, Text
-from engine.spec import Column
 
 
 class ModelBased(Analysis, frozen=True):
@@ -43,7 +42,7 @@ class ModelAnalysis(ModelBased, frozen=True, tag="model"):
     arguments = ("formula",)
 
     random_output: RandomOutput = RandomOutput()
-    plotted: tuple[Column, ...] = ()  # along the axis, by colour and by panel; by default the first predictors
+    extras: Extras = Extras()
 
     def is_quick(self, rows: int) -> bool:
         return not self.model.formula.random and rows <= 100_000
@@ -58,12 +57,16 @@ class ModelAnalysis(ModelBased, frozen=True, tag="model"):
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
         fit = fit_model(data, self.model, progress)
         tests = type2_tests(fit, progress)
-        blocks: list[Block] = [*findings(fit, tests), *fit.notices, coefficient_table(fit)]
+        blocks: list[Block] = [
+            *findings(fit, tests),
+            *fit.notices,
+            *check_notices(fit, progress),
+            coefficient_table(fit),
+        ]
         if tests:
             blocks.append(term_table(fit, tests))
-        blocks += effect_plots(fit, self.plotted)
         blocks += random_blocks(fit, self.random_output, progress)
-        blocks += [fit_table(fit), Text(str(self.model.formula), "code")]
+        blocks += [*extra_blocks(fit, self.extras, progress), Text(str(self.model.formula), "code")]
         return Result(title(fit), subtitle(fit), tuple(blocks))
 
     @classmethod

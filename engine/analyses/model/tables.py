@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from engine.analyses.model.vocabulary import scale_of
 from engine.design.terms import Term, term_label
 from engine.models.fitted import FittedModel
@@ -55,23 +53,4 @@ def term_table(fit: FittedModel, tests: dict[Term, ChiSquareTest]) -> Table:
         note=f"{'Penalised l' if fit.penalised else 'L'}ikelihood-ratio tests, Type II.",
         guide="Each row compares the model with and without the term, leaving out any interaction that contains it. "
         "A small p is evidence that the term matters; a large one does not show that it has no effect.",
-    )
-
-
-def fit_table(fit: FittedModel) -> Table:
-    values: dict[str, tuple[float, Format]] = {
-        "N": (fit.n_obs, "integer"),
-        "Parameters": (fit.n_params, "integer"),
-        "Log-likelihood": (fit.log_likelihood, "statistic"),
-        "AIC": (fit.aic, "statistic"),
-        "BIC": (fit.bic, "statistic"),
-    }
-    if fit.family.name == "negative_binomial":
-        values["θ"] = (float(np.exp(fit.estimate.extra[0])), "ratio")
-    return make_table(
-        "Fit",
-        {name: kind for name, (_, kind) in values.items()},
-        [[value for value, _ in values.values()]],
-        guide="These compare models of the same rows. A higher log-likelihood fits better; AIC and BIC charge for each "
-        "parameter, and lower is better.",
     )

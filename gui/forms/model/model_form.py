@@ -2,6 +2,7 @@
 
 from engine.analyses.model.analysis import ModelAnalysis
 from gui.forms.model.builder import ModelBuilder
+from gui.forms.model.extras import add_extras
 from gui.forms.model.random_options import add_random_output
 
 
@@ -17,3 +18,4 @@ class ModelForm(ModelBuilder):
         self.add_model_rows()
         self.add_model_folds()
         add_random_output(self)
+        add_extras(self)
