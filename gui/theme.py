@@ -83,6 +83,8 @@ def apply() -> None:
     app.setPalette(palette)
     app.setStyleSheet(f"""
         QToolBar {{ border: none; border-bottom: 1px solid {c.line}; spacing: 2px; padding: 2px 6px; }}
+        QListView {{ qproperty-iconSize: 16px; }}
+        QToolBar {{ qproperty-iconSize: 20px; }}
         QDockWidget::title {{ padding: 5px 8px; background: {c.window}; }}
         QMainWindow::separator {{ background: {c.line}; width: 1px; height: 1px; }}
         QStatusBar {{ border-top: 1px solid {c.line}; }}

@@ -68,11 +68,9 @@ class MainWindow(QMainWindow):
         session.tab_requested.connect(self.show_tab)
         self.resize(1340, 720)
         self.reset_layout()
-        settings = QSettings()
-        if isinstance(geometry := settings.value("geometry"), QByteArray):
+        self._arranged = False
+        if isinstance(geometry := QSettings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
-        if isinstance(docks := settings.value("docks"), QByteArray):
-            self.workspace.restoreState(docks)
         self._refresh()
 
     def add_action(self, menu: str, text: str, slot: Callable[[], object], icon: str = "", keys: str = "") -> QAction:
@@ -108,6 +106,12 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         self._pages.setCurrentWidget(self.workspace if self.session.project.datasets else self.start_page)
+        if self.workspace.isVisible() and not self._arranged:  # docks take sizes only once they are shown
+            self._arranged = True
+            self.workspace.resize(self._pages.size())
+            self.reset_layout()
+            if isinstance(docks := QSettings().value("docks"), QByteArray):
+                self.workspace.restoreState(docks)
         for group in self._commands:
             group.refresh()
 
@@ -126,7 +130,7 @@ class MainWindow(QMainWindow):
             return
         settings = QSettings()
         settings.setValue("geometry", self.saveGeometry())
-        if self._pages.currentWidget() is self.workspace:  # docks that were never shown have no real sizes
+        if self._arranged:
             settings.setValue("docks", self.workspace.saveState())
         self.session.close()
 

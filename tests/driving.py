@@ -37,6 +37,7 @@ def click_item(view, text, double=False):
     QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=point)
     if double:
         QTest.mouseDClick(view.viewport(), Qt.MouseButton.LeftButton, pos=point)
+        QTest.mouseRelease(view.viewport(), Qt.MouseButton.LeftButton, pos=point)
 
 
 def choose(combo, text):
