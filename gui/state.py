@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 from PySide6.QtCore import QObject, Signal
@@ -11,7 +11,8 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.analyses import analysis_from_json
 from engine.analyses.base import Analysis
-from engine.data.dataset import Dataset, Prepared, prepare
+from engine.data.dataset import Dataset, Prepared, attempt, inputs_of
+from engine.data.edits import with_stored_columns
 from engine.errors import InputError
 from engine.project.snapshot import Entry, KeyedResult, Project, new_id
 from engine.results.blocks import Notice, Remedy, Result
@@ -22,6 +23,7 @@ UNDO_LIMIT = 500
 
 Status = Literal["incomplete", "running", "fresh", "stale", "not run"]
 Selection = tuple[str, str]  # the ids of a data set and of an analysis; either may be empty
+Inputs = tuple[Dataset, ...]  # a data set and those that it is joined to
 
 
 class _Swap(QUndoCommand):
@@ -53,8 +55,8 @@ class Session(QObject):
         # Two threads, so that saving and editing never wait for a long fit.
         self.data_worker, self.fit_worker = Worker(self), Worker(self)
         self.fit_worker.changed.connect(self._notice_cancelled)
-        self._prepared: dict[str, tuple[Dataset, Prepared]] = {}
-        self._preparing: dict[str, Dataset] = {}
+        self._prepared: dict[str, tuple[Inputs, Prepared]] = {}
+        self._preparing: dict[str, Inputs] = {}
         self._results: dict[str, dict[str, Result]] = {}  # by entry and key, the latest last
         self._running: dict[str, str] = {}  # entry -> key
         self._declined: dict[str, str] = {}  # entry -> the key whose run was cancelled
@@ -73,14 +75,24 @@ class Session(QObject):
         return self.data_worker.busy or self.fit_worker.busy
 
     def prepared(self, dataset_id: str = "", *, or_earlier: bool = False) -> Prepared | None:
-        """Of the selected data set by default. While an edit is being applied there is only the earlier one."""
+        """Of the selected data set by default. While an edit is being applied there is only the earlier one.
+
+        While a step fails there is none; `or_earlier` then gives one with its `error` and no rows.
+        """
         dataset_id = dataset_id or self.selection[0]
-        source, prepared = self._prepared.get(dataset_id, (None, None))
-        return prepared if or_earlier or source is self.project.datasets.get(dataset_id) else None
+        if or_earlier:
+            return self._prepared[dataset_id][1] if dataset_id in self._prepared else None
+        attempted = self.attempted(dataset_id)
+        return None if attempted is None or attempted.error else attempted
+
+    def attempted(self, dataset_id: str) -> Prepared | None:
+        """What came of preparing the data set as it is now, even if a step failed."""
+        inputs, prepared = self._prepared.get(dataset_id, (None, None))
+        return prepared if inputs == self._inputs(dataset_id) else None
 
     def key(self, entry: Entry) -> str:
-        prepared = self.prepared(entry.dataset_id)
-        return entry.analysis.key(prepared) if prepared else ""
+        attempted = self.attempted(entry.dataset_id)
+        return (attempted.error or entry.analysis.key(attempted)) if attempted else ""
 
     def result(self, entry: Entry) -> KeyedResult | None:
         """The fresh result if there is one, and otherwise the latest."""
@@ -124,9 +136,11 @@ class Session(QObject):
     def select(self, dataset_id: str, entry_id: str = "") -> None:
         self.restore(self.project, (dataset_id, entry_id))
 
-    def add_dataset(self, name: str, table: pd.DataFrame, analyses: Sequence[Analysis] = ()) -> None:
+    def add_dataset(
+        self, name: str, table: pd.DataFrame, analyses: Sequence[Analysis] = (), source: dict[str, Any] | None = None
+    ) -> None:
         """The analyses, if any, are run at once."""
-        dataset = Dataset(new_id(), name, table)
+        dataset = Dataset(new_id(), name, table, source=source or {})
         project = self.project.with_dataset(dataset)
         entries = [Entry(new_id(), dataset.id, analysis) for analysis in analyses]
         for entry in entries:
@@ -134,6 +148,14 @@ class Session(QObject):
             self._wanted.add(entry.id)
         self.commit(f"add {name}", project, (dataset.id, entries[0].id if entries else ""))
         self.tab_requested.emit("Results" if entries else "Data")
+
+    def add_columns(self, dataset_id: str, columns: pd.DataFrame, text: str) -> None:
+        """Store numbers, one for each row of the prepared table in its order. A name that is taken gets a number."""
+        prepared = self.prepared(dataset_id)
+        if prepared is None:
+            raise InputError("The values cannot be stored until the data have been prepared.")
+        dataset = with_stored_columns(self.project.datasets[dataset_id], prepared, columns)
+        self.commit(text, self.project.with_dataset(dataset))
 
     def add_analysis(self, analysis: Analysis, *, run: bool = False) -> None:
         entry = Entry(new_id(), self.selection[0], analysis)
@@ -173,15 +195,20 @@ class Session(QObject):
 
     # Keeping tables and results in step with the project
 
+    def _inputs(self, dataset_id: str) -> Inputs:
+        datasets = self.project.datasets
+        return inputs_of(datasets[dataset_id], datasets) if dataset_id in datasets else ()
+
     def _synchronise(self) -> None:
         datasets, entries = self.project.datasets, self.project.entries
         self._prepared = {key: value for key, value in self._prepared.items() if key in datasets}
         self._preparing = {key: value for key, value in self._preparing.items() if self.data_worker.has(key)}
         for dataset in datasets.values():
-            if not self.prepared(dataset.id) and self._preparing.get(dataset.id) is not dataset:
-                self._preparing[dataset.id] = dataset
-                done = partial(self._on_prepared, dataset)
-                self.data_worker.submit("Preparing data", partial(prepare, dataset), done, _raise, dataset.id)
+            inputs = self._inputs(dataset.id)
+            if not self.attempted(dataset.id) and self._preparing.get(dataset.id) != inputs:
+                self._preparing[dataset.id] = inputs
+                work, done = partial(attempt, dataset, datasets), partial(self._on_prepared, inputs)
+                self.data_worker.submit("Preparing data", work, done, _raise, dataset.id)
         for entry_id, key in list(self._running.items()):
             if entry_id not in entries or self.key(entries[entry_id]) not in ("", key):
                 del self._running[entry_id]
@@ -191,41 +218,50 @@ class Session(QObject):
             self._run_if_due(entry)
         self.changed.emit()
 
-    def _on_prepared(self, dataset: Dataset, prepared: Prepared) -> None:
-        if self.project.datasets.get(dataset.id) is dataset:
-            self._prepared[dataset.id] = (dataset, prepared)
+    def _on_prepared(self, inputs: Inputs, prepared: Prepared) -> None:
+        if self._inputs(inputs[0].id) == inputs:
+            self._prepared[inputs[0].id] = (inputs, prepared)
         self._synchronise()
 
     def _run_if_due(self, entry: Entry) -> None:
-        prepared, analysis = self.prepared(entry.dataset_id), entry.analysis
+        prepared, analysis = self.attempted(entry.dataset_id), entry.analysis
         if prepared is None:
             return
-        key, wanted = analysis.key(prepared), entry.id in self._wanted
+        key, wanted = self.key(entry), entry.id in self._wanted
         self._wanted.discard(entry.id)
         if analysis.still_needed() or key in self._results.get(entry.id, {}) or entry.id in self._running:
             return
-        if wanted or (analysis.is_quick(len(prepared.table)) and self._declined.get(entry.id) != key):
+        if prepared.error:
+            self._keep(entry.id, key, _refusal(analysis, f"{prepared.error} Repair or switch off that step."))
+        elif wanted or (analysis.is_quick(len(prepared.table)) and self._declined.get(entry.id) != key):
             store = partial(self._store, entry.id, key)
             self.fit_worker.submit(
                 f"Running {entry.label}",
                 partial(analysis.run, prepared.table),
                 store,
-                lambda error: store(Result(analysis.title, "", (Notice(str(error), "error"),))),
+                lambda error: store(_refusal(analysis, str(error))),
                 entry.id,
             )
             self._running[entry.id] = key
 
     def _store(self, entry_id: str, key: str, result: Result) -> None:
         self._running.pop(entry_id, None)
+        self._keep(entry_id, key, result)
+        self._synchronise()
+
+    def _keep(self, entry_id: str, key: str, result: Result) -> None:
         kept = [*self._results.get(entry_id, {}).items(), (key, result)]
         self._results[entry_id] = dict(kept[-RESULTS_KEPT:])
-        self._synchronise()
 
     def _notice_cancelled(self) -> None:
         """A run that was cancelled, or that crashed, is not started again until it is asked for."""
         if ended := [entry_id for entry_id in self._running if not self.fit_worker.has(entry_id)]:
             self._declined.update((entry_id, self._running.pop(entry_id)) for entry_id in ended)
             self.changed.emit()
+
+
+def _refusal(analysis: Analysis, reason: str) -> Result:
+    return Result(analysis.title, "", (Notice(reason, "error"),))
 
 
 def _raise(error: InputError) -> None:

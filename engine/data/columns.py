@@ -2,16 +2,21 @@
 
 import difflib
 import hashlib
+import itertools
+import math
 import re
+from collections.abc import Container, Iterable, Sequence
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Integers
 from engine.errors import InputError
 
 Kind = Literal["nominal", "ordinal", "numeric"]
+
+_NUMBER = re.compile(r" *[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)? *")
 
 
 def kind_of(values: pd.Series) -> Kind:
@@ -67,6 +72,38 @@ def as_factor(values: pd.Series) -> pd.Categorical:
     recoded = np.array([*(position[name] for name in names), -1])[codes]
     dtype = pd.CategoricalDtype(levels, ordered=kind_of(values) == "ordinal")
     return pd.Categorical.from_codes(recoded, dtype=dtype, validate=False)
+
+
+def regrouped(
+    factor: pd.Categorical, names: Sequence[str | None], order: Iterable[str] | None = None, *, ordered: bool = False
+) -> pd.Categorical:
+    """Give each level a new name. Levels with one name merge, and None makes a level missing."""
+    levels = [name for name in dict.fromkeys(names if order is None else order) if name is not None]
+    position: dict[str | None, int] = {name: index for index, name in enumerate(levels)}
+    codes = np.array([*(position.get(name, -1) for name in names), -1])[factor.codes]
+    return factor_from(codes, levels, ordered=ordered)
+
+
+def factor_from(codes: Integers, levels: Sequence[str], *, ordered: bool = False) -> pd.Categorical:
+    """The code -1 is a missing value."""
+    dtype = pd.CategoricalDtype(pd.Index(levels, dtype="str"), ordered=ordered)
+    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+
+
+def numbers_in(texts: Iterable[str]) -> Floats:
+    """Each text as a number, or NaN if it is not a finite number."""
+    return np.array([_number(text) for text in texts], dtype=float)
+
+
+def _number(text: str) -> float:
+    number = float(text) if _NUMBER.fullmatch(text) else math.nan
+    return number if math.isfinite(number) else math.nan
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """The name itself if it is free, or else name_2, name_3 and so on."""
+    candidates = (name if number == 1 else f"{name}_{number}" for number in itertools.count(1))
+    return next(candidate for candidate in candidates if candidate not in taken)
 
 
 def levels_of(values: pd.Series) -> list[str]:

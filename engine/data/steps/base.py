@@ -1,0 +1,74 @@
+"""What every preparation step provides."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import pandas as pd
+
+from engine.spec import Column, Spec
+
+Tables = Callable[[str], pd.DataFrame]
+"""The prepared table of another data set, by its id."""
+
+
+@dataclass(frozen=True)
+class Applied:
+    table: pd.DataFrame
+    sentence: str  # what was done, for the report; the count of removed rows is added to it
+
+
+class Step(Spec, frozen=True, tag_field="step", kw_only=True):
+    """The options of one step. A subclass sets `tag`, which is stored in projects and so never changes.
+
+    A step never overwrites a column, so a name means one thing all along the list.
+    """
+
+    title: ClassVar[str] = ""  # in the menu; empty for a base class
+    order: ClassVar[int] = 0  # its place in that menu; each hundred is a section
+    reshapes: ClassVar[bool] = False  # whether its rows are no longer rows of the raw table
+
+    enabled: bool = True
+
+    def apply(self, table: pd.DataFrame, tables: Tables) -> Applied:
+        raise NotImplementedError
+
+    def still_needed(self) -> str:
+        """What the user has yet to choose, as a sentence; empty once the step can be applied."""
+        return ""
+
+    def label(self) -> str:
+        """A short description for the list of steps."""
+        return self.title
+
+    def makes(self) -> tuple[str, ...]:
+        """The columns that it adds."""
+        return ()
+
+    def reads(self) -> tuple[str, ...]:
+        """The ids of the other data sets that it uses."""
+        return ()
+
+    def relabelled(self, column: str, labels: Mapping[str, str]) -> Self:
+        """The same step after levels of `column` were given new labels."""
+        return self
+
+    @classmethod
+    def demonstration(cls) -> tuple[pd.DataFrame, Self]:
+        """Small data and complete options, for the tests that run over all steps."""
+        raise NotImplementedError
+
+
+class ColumnStep(Step, frozen=True, kw_only=True):
+    """A step that adds one column."""
+
+    name: Column = ""
+
+    def makes(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    def still_needed(self) -> str:
+        return "" if self.name else "Name the new column."
+
+    def suggested_name(self) -> str:
+        return "new"

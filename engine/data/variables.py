@@ -1,0 +1,70 @@
+"""A variable's name, kind, labels and missing codes. They are laid over the raw column, so they lose nothing."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from engine.arrays import Floats
+from engine.data.columns import Kind, as_factor, kind_of, numbers_in, regrouped
+from engine.spec import Spec
+
+
+class Settings(Spec, frozen=True):
+    """All levels here are spelled as in the raw column."""
+
+    source: str  # the column's name in the raw table, or in the step that makes it
+    made: bool = False  # by a step
+    name: str = ""  # empty keeps the source's
+    kind: Kind | None = None
+    order: tuple[str, ...] = ()  # levels that are not listed come last
+    labels: tuple[tuple[str, str], ...] = ()  # levels with the same label are merged
+    missing: tuple[str, ...] = ()
+
+    @property
+    def shown_name(self) -> str:
+        return self.name or self.source
+
+    def kind_for(self, values: pd.Series) -> Kind:
+        return self.kind or kind_of(values)
+
+    def in_order(self, levels: Iterable[str]) -> list[str]:
+        place = {level: index for index, level in enumerate(self.order)}
+        return sorted(levels, key=lambda level: place.get(level, len(place)))
+
+    def numbers_of(self, levels: list[str]) -> Floats:
+        """What the levels stand for in a numeric variable: the label if it is a number, or else the level."""
+        labels = dict(self.labels)
+        labelled = numbers_in([labels.get(level, "") for level in levels])
+        return np.where(np.isnan(labelled), numbers_in(levels), labelled)
+
+    def apply(self, values: pd.Series) -> tuple[pd.Series, int]:
+        """The column as analyses see it, and how many of its values were dropped for not being numbers."""
+        kind = self.kind_for(values)
+        if kind == kind_of(values) == "numeric":
+            return values.mask(values.isin(numbers_in(self.missing))) if self.missing else values, 0
+        if kind == kind_of(values) and isinstance(values.dtype, pd.CategoricalDtype) and self._keeps_levels:
+            return values, 0
+        factor = as_factor(values)
+        levels = factor.categories.tolist()
+        missing = self.missing_among(levels)
+        if kind == "numeric":
+            numbers = self.numbers_of(levels)
+            unreadable = np.append(np.isnan(numbers) & ~missing, False)
+            numbers = np.append(np.where(missing, np.nan, numbers), np.nan)
+            return pd.Series(numbers[factor.codes], values.index), int(unreadable[factor.codes].sum())
+        labels = dict(self.labels)
+        names = {level: labels.get(level, level) for level, gone in zip(levels, missing, strict=True) if not gone}
+        order = [names[level] for level in self.in_order(names)]
+        merged = regrouped(factor, [names.get(level) for level in levels], order, ordered=kind == "ordinal")
+        return pd.Series(merged, values.index), 0
+
+    def missing_among(self, levels: list[str]) -> Floats:
+        """The code 99 also stands for "99.0"."""
+        codes = numbers_in(self.missing)
+        listed = pd.Index(levels, dtype=object).isin(self.missing)
+        return listed if np.isnan(codes).all() else listed | np.isin(numbers_in(levels), codes)
+
+    @property
+    def _keeps_levels(self) -> bool:
+        return not (self.order or self.labels or self.missing)
