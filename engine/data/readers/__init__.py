@@ -1,26 +1,100 @@
-"""Files to tables."""
+"""Files to tables. Every reader gives named cells, and `kinds` makes numbers and levels of them."""
 
-import io
+import logging
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-import chardet
 import pandas as pd
 
-from engine.data.columns import as_factor, kind_of
+from engine.data.readers import delimited, folders, packages
+from engine.data.readers.cells import Columns
+from engine.data.readers.kinds import typed
+from engine.data.readers.limits import check_size
+from engine.data.readers.options import NoRows, Reading, ReadOptions
 from engine.errors import InputError
+from engine.progress import Progress
+from engine.spec import from_json
+
+FORMATS = {  # in a folder with as many files of one as of another, the earlier is stacked
+    "Text": (".csv", ".tsv", ".txt", ".dat", ".tab", ".json", ".jsonl"),
+    "Workbooks": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    "SPSS, Stata and SAS": tuple(packages.READSTAT),
+    "R": (".rds", ".rdata", ".rda"),
+    "jamovi": (".omv",),
+}
+SUFFIXES = tuple(suffix for suffixes in FORMATS.values() for suffix in suffixes)
+
+Source = Sequence[Path] | str  # a file, a folder or several files; or the text of the clipboard
 
 
-def read(path: str | Path) -> pd.DataFrame:
-    """Read a CSV file into numeric and Categorical columns."""
-    path = Path(path)
+def read(path: str | Path, **options: Any) -> pd.DataFrame:
+    """Read a file, or a folder of files, into numeric and Categorical columns. `ReadOptions` lists the options."""
+    return read_table([Path(path)], from_json(options, ReadOptions), Progress())
+
+
+def read_table(source: Source, options: ReadOptions, progress: Progress) -> pd.DataFrame:
+    """For callers without a dialog: a question is raised, and each doubt is logged."""
+    reading = attempt(source, options, progress)
+    if reading.refusal:
+        raise reading.refusal
+    for note in reading.doubts:
+        logging.getLogger("logitlab.read").warning("%s: %s", name_of(source), note.text)
+    return reading.table
+
+
+def attempt(source: Source, options: ReadOptions, progress: Progress) -> Reading:
+    """The table or the refusal, with all that was understood on the way."""
+    reading = Reading(options, progress)
     try:
-        data = path.read_bytes()
-        found = chardet.detect(data, include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"], max_bytes=len(data))
-        table = pd.read_csv(io.BytesIO(data), encoding=found["encoding"], keep_default_na=False, na_values=["", "NA"])
+        columns = _read_source(source, reading)
+        if not columns or not len(next(iter(columns.values()))):
+            raise NoRows("it has no rows of data.")
+        reading.table = typed(columns, reading)
     except OSError as error:
-        raise InputError(f"{path.name} could not be opened: {error.strerror}.") from error
-    except ValueError as error:
-        raise InputError(f"{path.name} could not be read as a table: {error}") from error
-    return pd.DataFrame(
-        {name: values if kind_of(values) == "numeric" else as_factor(values) for name, values in table.items()}
-    )
+        reading.refusal = InputError(f"{name_of(source)} could not be opened: {error.strerror or error}.")
+    except InputError as error:
+        error.args = (f"{name_of(source)} could not be read: {error}",)
+        reading.refusal = error.with_traceback(None)  # whose frames hold the whole file
+    return reading
+
+
+def name_of(source: Source) -> str:
+    if isinstance(source, str):
+        return "The clipboard"
+    return source[0].absolute().name if len(source) == 1 else f"{len(source):,} files"
+
+
+def _read_source(source: Source, reading: Reading) -> Columns:
+    if isinstance(source, str):
+        return delimited.read_text(source, reading)
+    if len(source) == 1 and not source[0].is_dir():
+        return _read_file(source[0], reading)
+    paths = folders.files_in(source[0], SUFFIXES, reading) if len(source) == 1 else source
+    return folders.stacked(paths, partial(_read_file, stacking=True), reading)
+
+
+def _read_file(path: Path, reading: Reading, *, stacking: bool = False) -> Columns:
+    check_size(path.stat().st_size)
+    if not path.is_file():
+        raise InputError("it is not an ordinary file.")
+    data, suffix = path.read_bytes(), path.suffix.lower()
+    if not data:
+        raise NoRows("it is empty.")
+    if suffix in packages.READSTAT:
+        return packages.read_readstat(data, suffix, reading)
+    if suffix in FORMATS["R"]:
+        return packages.read_r(data, reading)
+    if suffix in FORMATS["jamovi"]:
+        return packages.read_jamovi(data, reading)
+    # Instruments often call their text files .xls, and a workbook stays one under any name.
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) or (suffix in FORMATS["Workbooks"] and suffix != ".xls"):
+        from engine.data.readers.workbooks import read_workbook
+
+        return read_workbook(data, reading)
+    text = delimited.decode(data, reading)
+    del data
+    if text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table", "%pdf", "{\\rtf")):
+        raise InputError("it is a web page or a document, not a table. Save the table as CSV or xlsx.")
+    return delimited.read_text(text, reading, stacking=stacking)

@@ -1,0 +1,107 @@
+"""Text that experiment programs write and that is no plain table: PCIbex results, E-Prime logs and JSON."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from engine.data.readers.cells import Columns, Texts, unique_names
+from engine.data.readers.limits import check_shape
+from engine.data.readers.options import Reading
+from engine.errors import InputError
+
+Record = dict[str, str]
+_COLUMN_COMMENT = re.compile(r"#\s*(?:Col\. )?(\d{1,4})[.:] (.*?)\.?\s*")
+
+
+def reader_for(sample: str) -> Callable[[str, Reading], Columns] | None:
+    if re.search(r"^# (Columns|The lines) below this comment", sample[:20_000], re.MULTILINE):
+        return _read_ibex
+    if sample.lstrip().startswith("*** Header Start ***"):
+        return _read_eprime_log
+    if re.match(r'\s*(\[\s*)?\{\s*"', sample):
+        return _read_json
+    return None
+
+
+def _columns(records: list[Record], reading: Reading) -> Columns:
+    names = list(dict.fromkeys(name for record in records for name in record))
+    if not names:
+        raise InputError("it has no rows of data.")
+    check_shape(len(records), len(names))
+    columns: Columns = {}
+    for name, unique in zip(names, unique_names(names), strict=True):
+        reading.progress.check()
+        columns[unique] = Texts.of([record.get(name, "") for record in records])
+    return columns
+
+
+def _read_ibex(text: str, reading: Reading) -> Columns:
+    """Numbered comments name the columns, and rename some of them for the lines that follow."""
+    formats: list[dict[int, str]] = [{}]  # some controllers write lines of several formats in turn
+    records, turn, names = list[Record](), 0, None
+    for number, line in enumerate(text.split("\n"), 1):
+        reading.progress.check()
+        if line.startswith("#"):
+            if "below this comment" in line:
+                formats, turn = [{}], 0
+            elif re.fullmatch(r"#\s*Line \d+:\s*", line) and formats[-1]:
+                formats.append({})
+            elif match := _COLUMN_COMMENT.fullmatch(line):
+                formats[-1][int(match[1])] = match[2]
+            names = None
+        elif line.strip():
+            names = names or [
+                unique_names(known.get(at + 1, "") for at in range(max(known, default=0))) for known in formats
+            ]
+            own, values = names[turn % len(names)], line.split(",")
+            # A renamed "Comments" ends the line, though later names linger from earlier comments.
+            if len(values) != len(own) and own[len(values) - 1 : len(values)] != ["Comments"]:
+                raise InputError(f"line {number} has {len(values)} values, but the comments name {len(own)} columns.")
+            records.append({name: value.replace("%2C", ",") for name, value in zip(own, values, strict=False)})
+            turn += 1
+    return _columns(records, reading)
+
+
+def _read_eprime_log(text: str, reading: Reading) -> Columns:
+    """A row for each innermost frame. A frame is written after those inside it, and lends them its attributes."""
+    header: Record = {}
+    frame, level, rows = header, 0, list[tuple[int, Record]]()
+    waiting: list[tuple[int, Record]] = []
+    for line in map(str.strip, text.split("\n")):
+        reading.progress.check()
+        name, colon, value = line.partition(":")
+        if name == "Level" and value.strip().isdecimal():
+            frame, level = {}, int(value[:9])
+        elif line == "*** LogFrame End ***":
+            inner = [(depth, row) for depth, row in waiting if depth > level]
+            for _, row in inner:
+                row |= {f"{key}[Level {level}]" if key in row else key: item for key, item in frame.items()}
+            if not inner:
+                rows.append((level, frame))
+            waiting = [item for item in waiting if item[0] <= level] + [(level, row) for _, row in inner or rows[-1:]]
+        elif colon and name != "LevelName":
+            frame[name] = value
+    session = {name: header[name] for name in ("Experiment", "Subject", "Session") if name in header}
+    return _columns([session | row for _, row in rows], reading)
+
+
+def _read_json(text: str, reading: Reading) -> Columns:
+    """A list of trials, as jsPsych saves it, or one trial or list to a line."""
+    decoder, trials, position = json.JSONDecoder(), list[Any](), 0
+    try:
+        while start := re.compile(r"\S").search(text, position):
+            found, position = decoder.raw_decode(text, start.start())
+            if isinstance(found, dict) and isinstance(found.get("trials"), list):
+                found = found["trials"]
+            trials += found if isinstance(found, list) else [found]
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"line {getattr(error, 'lineno', 1)} is not valid JSON.") from error
+    if not all(isinstance(trial, dict) for trial in trials):
+        raise InputError("it is JSON, but not a list of trials.")
+
+    def spelled(value: Any) -> str:
+        text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        return text.replace("\0", "").encode(errors="replace").decode()
+
+    return _columns([{spelled(name): spelled(value) for name, value in trial.items()} for trial in trials], reading)

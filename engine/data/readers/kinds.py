@@ -1,0 +1,235 @@
+"""From cells to columns: numbers where every cell is one, and levels otherwise."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from engine.arrays import Floats
+from engine.data.columns import natural_order
+from engine.data.readers.cells import Columns, Texts
+from engine.data.readers.numerals import (
+    GAPS,
+    IDENTIFIER,
+    MARKS,
+    NUMBER,
+    SHEET_ERRORS,
+    fitting_marks,
+    is_number,
+    narrow,
+    to_numbers,
+)
+from engine.data.readers.options import Choice, Question, Reading, quoted
+from engine.results.formats import counted, listed
+
+MOST_SORTED_LEVELS = 20_000  # more are identifiers or free text, and keep the order of the file
+FEWEST_MEASURED = 5  # distinct numbers, for a column with stray words to look like a measurement
+_WITH_UNIT = re.compile(r"[$€£¥]? ?([-+−]?[\d.,]*\d) ?([^\d.,]{0,12})")
+
+
+def typed(columns: Columns, reading: Reading) -> pd.DataFrame:
+    options = reading.options
+    absent = {"", *options.missing, *SHEET_ERRORS}
+    spellings: dict[str, dict[str, str]] = {}  # for each numeric column, the number in each of its texts
+    for name, cells in columns.items():
+        reading.progress.report("Finding the kind of each column")
+        if isinstance(cells, Texts) and (found := _numerals(name, cells, absent, reading)) is not None:
+            spellings[name] = found
+    marks = _decimal_marks({name: list(found.values()) for name, found in spellings.items()}, reading)
+    codes = [
+        float(narrow(code).replace(",", ".")) for code in options.missing if re.fullmatch(r"-?\d+([.,]\d+)?", code)
+    ]
+    table: dict[str, Floats | pd.Categorical] = {}
+    for name, cells in columns.items():
+        reading.progress.check()
+        if isinstance(cells, Texts):
+            cells = _numbers(cells, spellings[name], marks[name]) if name in marks else factor(cells, absent)
+        elif isinstance(cells, pd.Categorical):  # the format has its own missing values, so "NA" is a level
+            cells = cells.remove_categories(
+                [code for code in options.missing if code != "NA" and code in cells.categories]
+            )
+        if isinstance(cells, pd.Categorical):
+            table[name] = _with_case_settled(name, cells, reading)
+        else:
+            table[name] = np.where(np.isin(cells, codes), np.nan, cells) if codes else cells
+    return pd.DataFrame(table, copy=False)
+
+
+def factor(cells: Texts, absent: set[str], *, sort: bool = True, ordered: bool = False) -> pd.Categorical:
+    """Unless sorted, the levels are all of the values, in their order."""
+    values = cells.values
+    used = compress(range(len(values)), cells.counts().tolist()) if sort else range(len(values))
+    order = [index for index in used if values[index] not in absent]
+    if sort and len(order) <= MOST_SORTED_LEVELS:
+        order.sort(key=lambda index: natural_order(values[index]))
+    position = np.full(len(values), -1, np.int32)
+    position[order] = np.arange(len(order))
+    dtype = pd.CategoricalDtype(pd.Index([values[index] for index in order], dtype="str"), ordered)
+    return pd.Categorical.from_codes(position[cells.codes], dtype=dtype, validate=False)
+
+
+def _numerals(name: str, cells: Texts, absent: set[str], reading: Reading) -> dict[str, str] | None:
+    """The number that each text holds, or None if the column is one of categories."""
+    present = [value for value in cells.present() if value not in absent]
+    texts = [value for value in present if value not in GAPS]
+    if name in reading.options.numeric:
+        return _forced(name, texts, reading)
+    if not texts:
+        return None if present else {}
+    if not all(is_number(narrow(text)) for text in texts):
+        _doubt_near_numbers(name, texts, cells, reading)
+        return None
+    if IDENTIFIER.search("\n".join(texts)):
+        return None
+    if reading.options.decimal != "," and reading.understood.get("separator", ",") == "," and _are_ticks(texts):
+        reading.doubt(
+            f"{quoted(name)} was read as lists of ticked answers, such as {quoted(max(texts, key=len))}.",
+            Choice("Read as decimal numbers", {"numeric": (*reading.options.numeric, name)}),
+        )
+        return None
+    if gaps := sorted(set(present) & GAPS):
+        reading.tell(f"Among the numbers of {quoted(name)}, {listed([quoted(gap) for gap in gaps])} means missing.")
+    return {text: narrow(text) for text in texts}
+
+
+def _are_ticks(texts: list[str]) -> bool:
+    """Surveys write "1,3" where the first and third box were ticked."""
+    if not all(re.fullmatch(r"[1-9](,[1-9])?", text) for text in texts):
+        return False
+    pairs = [text for text in texts if "," in text]
+    return bool(pairs) and all(text[0] < text[2] for text in pairs)
+
+
+def _number_in(text: str) -> str:
+    text = narrow(text)
+    if is_number(text):
+        return text
+    match = _WITH_UNIT.fullmatch(text)
+    return match[1] if match and is_number(match[1]) else ""
+
+
+def _forced(name: str, texts: list[str], reading: Reading) -> dict[str, str]:
+    found = {text: _number_in(text) for text in texts}
+    if lost := [quoted(text) for text, number in found.items() if not number]:
+        reading.tell(f"{quoted(name)} was read as numbers, and {listed(lost, 5)} as missing.")
+    if len(units := _units(texts)) > 1:
+        reading.doubt(f"{quoted(name)} mixes {listed([quoted(unit) for unit in units], 5)}. No unit was converted.")
+    return {text: number for text, number in found.items() if number}
+
+
+def _units(texts: list[str]) -> list[str]:
+    return sorted({match[2] for text in texts if not is_number(text) and (match := _WITH_UNIT.fullmatch(text))})
+
+
+def _doubt_near_numbers(name: str, texts: list[str], cells: Texts, reading: Reading) -> None:
+    """A measurement that one typing slip, or its unit, has turned into categories."""
+    sample = texts[:1000]
+    numbers = [text for text in sample if is_number(text)]
+    remedy = {"numeric": (*reading.options.numeric, name)}
+    if len(numbers) >= max(FEWEST_MEASURED, 0.7 * len(sample)) and not IDENTIFIER.search("\n".join(numbers)):
+        word = next(text for text in texts if not is_number(narrow(text)))
+        row = int(np.argmax(cells.codes == cells.values.index(word))) + 1
+        reading.doubt(
+            f"{quoted(name)} holds numbers, but was read as categories because data row {row:,} has {quoted(word)}.",
+            Choice("Read as numbers, and words as missing", remedy),
+        )
+    elif len(sample) >= 2 * FEWEST_MEASURED and all(map(_number_in, sample)) and len(_units(sample)) == 1:
+        reading.doubt(
+            f"{quoted(name)} was read as categories because its numbers carry a unit, as in {quoted(sample[0])}.",
+            Choice("Read as numbers", remedy),
+        )
+
+
+def _decimal_marks(columns: dict[str, list[str]], reading: Reading) -> dict[str, str]:
+    """A column that can be read in one way only speaks for those, like 1,250, that can be read in two."""
+    fitting = {name: fitting_marks(texts) for name, texts in columns.items()}
+    shown = {marks[0] for marks in fitting.values() if len(marks) == 1} | set(reading.understood.get("decimal", ""))
+    agreed = reading.options.decimal or (next(iter(shown)) if len(shown) == 1 else "")
+    reading.understood["decimal"] = agreed or "."
+    settled = {}
+    for name, marks in fitting.items():
+        texts = columns[name]
+        if len(marks) == 2:
+            settled[name] = _either_mark(name, texts, agreed, reading)
+        elif marks:
+            settled[name] = marks[0]
+            if marks[0] != (agreed or "."):
+                example = next(text for text in texts if not NUMBER[agreed or "."].fullmatch(text))
+                mark = "point" if marks[0] == "." else "comma"
+                reading.doubt(f"{quoted(name)} was read with a decimal {mark}, as in {example}, unlike the rest.")
+        else:
+            settled[name] = ""
+            reading.doubt(f"{quoted(name)} mixes decimal points and commas. Both were read as the decimal mark.")
+    return settled
+
+
+def _either_mark(name: str, texts: list[str], agreed: str, reading: Reading) -> str:
+    example = next((text for text in texts if "," in text or "." in text), "")
+    if not example or ("." in example and "separator" not in reading.understood):
+        return "."  # a spreadsheet's own numbers are spelled with a point
+    if not agreed:
+        # A point is the usual decimal mark, but 980 beside 1.250 in a European file is no fraction.
+        european = reading.understood.get("separator") == ";" and any(re.fullmatch(r"\d{3}", text) for text in texts)
+        if "." in example and not european:
+            return "."
+        point, comma = (f"{to_numbers([example], mark)[0]:g}" for mark in MARKS)
+        raise Question(
+            f"{quoted(name)} has values such as {example}, which may mean {comma} or {point}. Choose the decimal mark.",
+            Choice(f"{example} means {comma}", {"decimal": ","}),
+            Choice(f"{example} means {point}", {"decimal": "."}),
+        )
+    if agreed not in example and not reading.options.decimal:
+        other = "," if agreed == "." else "."
+        reading.doubt(
+            f"In {quoted(name)}, {example} was read as {example.replace(other, '')}, as the other columns suggest.",
+            Choice("It is a decimal fraction", {"decimal": other}),
+        )
+    return agreed
+
+
+def _numbers(cells: Texts, spellings: dict[str, str], mark: str) -> Floats:
+    texts = list(spellings.values())
+    if mark:
+        numbers = to_numbers(texts, mark)
+    else:
+        numbers = [
+            to_numbers(
+                [text], "," if text.rfind(",") > text.rfind(".") and text.count(",") == 1 else fitting_marks([text])[0]
+            )[0]
+            for text in texts
+        ]
+    by_value = np.full(len(cells.values), np.nan)
+    by_value[[value in spellings for value in cells.values]] = numbers
+    return by_value[cells.codes]
+
+
+def _with_case_settled(name: str, values: pd.Categorical, reading: Reading) -> pd.Categorical:
+    """Levels that differ only in case are pointed out or, on request, merged into the commonest spelling."""
+    if len(values.categories) > MOST_SORTED_LEVELS:
+        return values
+    levels: list[str] = values.categories.tolist()
+    groups = defaultdict(list)
+    for index, level in enumerate(levels):
+        groups[unicodedata.normalize("NFKC", level).casefold()].append(index)
+    variants = [group for group in groups.values() if len(group) > 1]
+    if not variants:
+        return values
+    examples = "; ".join(listed([quoted(levels[index]) for index in group], 4) for group in variants[:3])
+    examples += f"; and {counted(len(variants) - 3, 'more set')}" if len(variants) > 3 else ""
+    merging = reading.options.merge_case
+    if name not in merging:
+        reading.doubt(
+            f"{quoted(name)} has levels that differ only in letter case: {examples}.",
+            Choice("Merge them", {"merge_case": (*merging, name)}),
+        )
+        return values
+    reading.tell(f"In {quoted(name)}, these levels were merged: {examples}.")
+    counts = np.bincount(values.codes[values.codes >= 0], minlength=len(levels))
+    for group in variants:
+        commonest = levels[group[int(np.argmax(counts[group]))]]
+        for index in group:
+            levels[index] = commonest
+    return factor(Texts.coded(values.codes, levels), {""}, sort=False, ordered=bool(values.ordered))

@@ -1,0 +1,56 @@
+"""How numbers are spelled, and what stands in for a missing one."""
+
+import re
+from collections.abc import Collection
+
+MARKS = (".", ",")
+SHEET_ERRORS = frozenset({"#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"})
+# Missing among numbers, but a level like any other among words.
+GAPS = frozenset(
+    {".", "None", "none", "null", "NULL", "undefined", "NaN", "nan", "NAN", "n/a", "N/A", "na", "<NA>", "-", "–", "—"}
+)
+
+
+def _pattern(mark: str, other: str) -> re.Pattern[str]:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{other}]\d{{3}})+|[1-9]\d{{0,2}}(?:[ '’]\d{{3}})+)"
+    return re.compile(rf"[-+−]?(?:(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?|[Ii]nf(?:inity)?|INF)")
+
+
+NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}  # by decimal mark
+# Leading zeros, and more digits than a float holds, mark an identifier.
+IDENTIFIER = re.compile(r"^(?:0\d+|\d{17,}|9\d{15})$", re.MULTILINE)
+_PLAIN = {
+    mark: str.maketrans({"−": "-", " ": "", "'": "", "’": "", other: "", mark: "."}) for mark, other in (".,", ",.")
+}
+_WIDE = str.maketrans("．，－", ".,-")
+
+
+def narrow(text: str) -> str:
+    """With the punctuation of East Asian keyboards made plain; Python reads their digits as they are."""
+    return text if text.isascii() else text.translate(_WIDE)
+
+
+def is_number(text: str) -> bool:
+    return bool(NUMBER["."].fullmatch(text) or NUMBER[","].fullmatch(text))
+
+
+def is_gap(text: str) -> bool:
+    return text in ("", "NA") or text in GAPS or text in SHEET_ERRORS
+
+
+def is_word(text: str) -> bool:
+    return not is_gap(text) and not is_number(text)
+
+
+def are_numbers(texts: Collection[str]) -> bool:
+    """Whether there are numbers, and no words."""
+    return not any(map(is_word, texts)) and any(map(is_number, texts))
+
+
+def fitting_marks(texts: Collection[str]) -> list[str]:
+    """The decimal marks under which every text is a number."""
+    return [mark for mark in MARKS if all(map(NUMBER[mark].fullmatch, texts))]
+
+
+def to_numbers(texts: Collection[str], mark: str) -> list[float]:
+    return list(map(float, "\n".join(texts).translate(_PLAIN[mark]).split()))

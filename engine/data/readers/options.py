@@ -1,0 +1,102 @@
+"""What the user can decide about a file, and what a reader tells the user."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pandas as pd
+
+from engine.errors import InputError
+from engine.progress import Progress
+from engine.spec import Spec
+
+NO_SEPARATOR = "none"
+
+
+class ReadOptions(Spec, frozen=True):
+    """An empty text or None leaves the matter to the reader."""
+
+    sheet: str = ""  # or the table of an R workspace
+    header_row: int | None = None  # counted from 1; 0 if the columns have no names
+    rows_under_header: int | None = None  # units or question texts, which are not data
+    separator: str = ""
+    decimal: Literal["", ".", ","] = ""
+    encoding: str = ""
+    missing: tuple[str, ...] = ("NA",)
+    quotes: bool = True  # whether quotation marks enclose a value
+    uneven: Literal["ask", "fill", "skip"] = "ask"  # lines with too many or too few values
+    totals: Literal["auto", "keep", "drop"] = "auto"  # a last row that is labelled as a total
+    numeric: tuple[str, ...] = ()  # columns read as numbers despite units or stray words
+    merge_case: tuple[str, ...] = ()  # columns in which "Yes" and "yes" are one level
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A button that changes some options."""
+
+    label: str
+    changes: dict[str, Any]
+
+
+class NoRows(InputError):
+    """As after a session that was broken off."""
+
+
+class Question(InputError):
+    """The file can be read in more than one way, and the user must choose."""
+
+    def __init__(self, text: str, *choices: Choice) -> None:
+        super().__init__(text)
+        self.choices = choices
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    doubtful: bool = False  # the user should see it before using the table
+    choices: tuple[Choice, ...] = ()
+
+
+@dataclass
+class Reading:
+    """One attempt to read something. What was understood stays here even if the attempt is refused."""
+
+    options: ReadOptions = field(default_factory=ReadOptions)
+    progress: Progress = field(default_factory=Progress)
+    understood: dict[str, Any] = field(default_factory=dict)  # by option; only those that apply to the format
+    sheets: tuple[str, ...] = ()
+    notes: list[Note] = field(default_factory=list)
+    first_lines: list[str] = field(default_factory=list)  # as they stand in the file
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    refusal: InputError | None = None
+
+    def tell(self, text: str) -> None:
+        self.notes.append(Note(text))
+
+    def doubt(self, text: str, *choices: Choice) -> None:
+        self.notes.append(Note(text, True, choices))
+
+    @property
+    def doubts(self) -> list[Note]:
+        return [note for note in self.notes if note.doubtful]
+
+    def choose_sheet(self, plausible: list[str], noun: str) -> str:
+        """The sheet that the user named, or the only plausible one."""
+        wanted = self.options.sheet
+        if wanted not in self.sheets and len(plausible) != 1:
+            if not plausible:
+                raise InputError("it holds no table.")
+            raise Question(
+                f"more than one {noun} holds data: {', '.join(map(quoted, plausible[:20]))}. Choose one.",
+                *(Choice(name, {"sheet": name}) for name in plausible[:6]),
+            )
+        chosen = wanted if wanted in self.sheets else plausible[0]
+        if wanted and chosen != wanted:
+            self.doubt(f"There is no {noun} called {quoted(wanted)}, so {quoted(chosen)} was read.")
+        self.understood["sheet"] = chosen
+        return chosen
+
+
+def quoted(text: str) -> str:
+    """A user's text, short enough for a message."""
+    text = " ".join(text[:200].split())
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}…"'
