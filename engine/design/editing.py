@@ -41,7 +41,8 @@ def with_variable_replaced(formula: Formula, old: Variable, new: Variable) -> Fo
 
 
 def without_column(formula: Formula, column: str) -> Formula:
-    """Take it out of the predictors, slopes and groups."""
+    """Take it out of the predictors, slopes, groups and matched sets."""
+    formula = formula.but(strata="") if formula.strata == column else formula
     formula = formula.but(random=tuple(term for term in formula.random if column not in term.group))
     return _everywhere(formula, lambda terms: tuple(t for t in terms if all(v.column != column for v in t)))
 

@@ -89,12 +89,14 @@ def _check_levels(name: str, factor: Factor) -> None:
 
 
 class Design:
-    """The columns for some terms. The intercept is the empty term."""
+    """The columns for some terms. The intercept is the empty term; if `absorbed` by matched sets, it has no column."""
 
-    def __init__(self, terms: tuple[Term, ...], intercept: bool, encoders: Mapping[Variable, Encoder]) -> None:
-        self.terms: tuple[Term, ...] = ((), *terms) if intercept else terms
+    def __init__(
+        self, terms: tuple[Term, ...], intercept: bool, encoders: Mapping[Variable, Encoder], absorbed: bool = False
+    ) -> None:
+        self.terms: tuple[Term, ...] = ((), *terms) if intercept and not absorbed else terms
         self.encoders = {variable: encoders[variable] for variable in variables_of(terms)}
-        self._every_level = self._choose_indicators()
+        self._every_level = self._choose_indicators(intercept or absorbed)
         self.names: list[str] = []  # R's
         self.labels: list[str] = []  # for people
         self.columns_of: dict[Term, range] = {}
@@ -111,11 +113,10 @@ class Design:
                 self.names.append(":".join(name for name, _ in reversed(combination)) or "(Intercept)")
                 self.labels.append(" × ".join(label for _, label in reversed(combination)) or "Intercept")
 
-    def _choose_indicators(self) -> dict[tuple[Term, Variable], bool]:
+    def _choose_indicators(self, has_constant: bool) -> dict[tuple[Term, Variable], bool]:
         """R's rule: a factor gets a column for every level where the term without it is not in the model."""
         every_level = {}
         earlier: list[set[Variable]] = []
-        has_constant = () in self.terms
         for term in self.terms:
             for variable in term:
                 rest = set(term) - {variable}

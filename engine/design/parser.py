@@ -30,6 +30,11 @@ class _Sum:
     intercept: bool | None = None  # None where nothing was said
     random: list[RandomTerm] = field(default_factory=list)
     offsets: list[Variable] = field(default_factory=list)
+    strata: list[str] = field(default_factory=list)
+
+    @property
+    def has_specials(self) -> bool:
+        return bool(self.random or self.offsets or self.strata)
 
 
 def parse_formula(text: str) -> Formula:
@@ -52,11 +57,14 @@ class _Parser:
         right = self.sum()
         if self.position < len(self.tokens):
             raise self.unexpected('"+" or the end')
+        if len(set(right.strata)) > 1:
+            raise InputError("A formula may have only one strata(...). Combine the columns into one first.")
         return left.but(
             terms=in_order(right.terms),
             random=tuple(dict.fromkeys(right.random)),
             intercept=right.intercept is not False,
             offsets=tuple(right.offsets),
+            strata="".join(set(right.strata)),
         )
 
     def outcome(self) -> Formula:
@@ -85,8 +93,9 @@ class _Parser:
                 total.terms = _checked(total.terms + part.terms)
                 total.random += part.random
                 total.offsets += part.offsets
-            elif part.random or part.offsets:
-                raise InputError("A random term or an offset cannot be subtracted in a formula.")
+                total.strata += part.strata
+            elif part.has_specials:
+                raise InputError("A random term, an offset or strata cannot be subtracted in a formula.")
             else:
                 removed = [set(term) for term in part.terms]
                 total.terms = [term for term in total.terms if set(term) not in removed]
@@ -135,6 +144,11 @@ class _Parser:
             offset = self.variable()
             self.expect(")")
             return _Sum(offsets=[offset])
+        if self.tokens[self.position : self.position + 2] == [("name", "strata"), ("symbol", "(")]:
+            self.position += 2
+            sets = self.name("the column of matched sets")
+            self.expect(")")
+            return _Sum(strata=[sets])
         return _Sum([(self.variable(),)])
 
     def bracket(self) -> _Sum:
@@ -143,8 +157,8 @@ class _Parser:
             raise InputError(f"The formula has brackets more than {MOST_NESTING} deep.")
         inside = self.sum()
         if bar := self.accept("|", "||"):
-            if inside.random or inside.offsets:
-                raise InputError("A random term cannot hold another random term or an offset.")
+            if inside.has_specials:
+                raise InputError("A random term cannot hold another random term, an offset or strata.")
             if inside.intercept is False and not inside.terms:
                 raise InputError("A random term needs an intercept or a slope before its bar.")
             slopes = in_order(inside.terms)
@@ -171,7 +185,9 @@ class _Parser:
         if not self.accept("("):
             return Variable(name)
         if name not in TRANSFORMS:
-            raise InputError(f'A formula cannot use "{name}(...)". It knows {", ".join(TRANSFORMS)} and offset.')
+            raise InputError(
+                f'A formula cannot use "{name}(...)". It knows {", ".join(TRANSFORMS)}, offset and strata.'
+            )
         column = self.name("a variable")
         arguments = self.numbers() if self.accept(",") else []
         self.expect(")")
@@ -230,7 +246,7 @@ class _Parser:
 
 
 def _plain(part: _Sum, operator: str) -> list[Term]:
-    if part.random or part.offsets or not part.terms:
+    if part.has_specials or not part.terms:
         raise InputError(f'In a formula, "{operator}" joins predictors only. Add other terms with "+".')
     return part.terms
 

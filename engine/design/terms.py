@@ -109,6 +109,7 @@ class Formula(Spec, frozen=True):
     offsets: tuple[Variable, ...] = ()
     failures: Column = ""  # with either of these two, `outcome` counts the successes
     trials: Column = ""
+    strata: Column = ""  # the matched sets of a conditional logistic model
 
     @classmethod
     def parse(cls, text: str) -> "Formula":
@@ -128,4 +129,5 @@ class Formula(Spec, frozen=True):
         if not (self.intercept and fixed):
             fixed.insert(0, "1" if self.intercept else "0")
         offsets = [f"offset({offset})" for offset in self.offsets]
-        return f"{left} ~ {' + '.join([*fixed, *offsets, *map(str, self.random)])}"
+        strata = [f"strata({quoted(self.strata)})"] if self.strata else []
+        return f"{left} ~ {' + '.join([*fixed, *offsets, *strata, *map(str, self.random)])}"

@@ -23,6 +23,10 @@ class Basis:
     labels: tuple[str, ...]
     note: str = ""  # what was learnt from the data
 
+    def straightened(self) -> "Basis":
+        """Only the linear part of a spline or polynomial."""
+        return Basis(lambda values: self.expand(values)[:, :1], self.suffixes[:1], self.labels[:1])
+
 
 def _single(function: Callable[[Floats], Floats], label: str, note: str = "") -> Basis:
     return Basis(lambda x: function(x)[:, None], ("",), (label,), note)

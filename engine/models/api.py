@@ -1,6 +1,7 @@
 """`engine.fit`."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,14 @@ from engine.data.columns import column, level_name
 from engine.design.parser import parse_formula
 from engine.errors import InputError
 from engine.models.fitted import FittedModel, fit_model
+from engine.models.profile import with_intervals
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
 from engine.spec import from_json
+from engine.stats.threads import one_thread
+
+Contrasts = Mapping[str, Mapping[object, float]]
+"""For each name, the weights of the levels."""
 
 
 def fit(
@@ -21,24 +27,54 @@ def fit(
     link: str | None = None,
     counts: str | None = None,
     event: object = None,
-    coding: str | Mapping[str, str] = "treatment",
+    coding: str | Mapping[str, str | Contrasts] = "treatment",
     method: str = "auto",
     quadrature: int | str = "auto",
+    *,
+    weights: str | None = None,
+    robust: bool = False,
+    cluster: str | None = None,
+    intervals: str = "auto",
+    reference: Mapping[str, object] | None = None,
 ) -> FittedModel:
     """Fit a regression model, mixed if the formula has random terms. docs/scripting.md describes the arguments."""
     if not isinstance(data, pd.DataFrame) or not isinstance(formula, str):
         raise InputError("fit() takes a DataFrame and then a formula as text.")
     parsed = parse_formula(formula)
-    options = {
+    options: dict[str, Any] = {
         "family": family,
         "link": link,
         "counts": counts or "",
         "event": "" if event is None else level_name(event),
         "method": method,
         "quadrature": quadrature.item() if isinstance(quadrature, np.generic) else quadrature,
+        "weights": weights or "",
+        "robust": robust,
+        "cluster": cluster or "",
+        "intervals": intervals,
     }
-    if isinstance(coding, Mapping):
-        options["codings"] = [{"column": column(data, name).name, "scheme": scheme} for name, scheme in coding.items()]
-    else:
-        options["coding"] = coding
-    return fit_model(data, from_json(options, ModelSpec).but(formula=parsed), Progress())
+    if not isinstance(reference, Mapping | None):
+        raise InputError("reference takes a dict from columns to their reference levels.")
+    by_column, reference = coding if isinstance(coding, Mapping) else {}, reference or {}
+    options["coding"] = "treatment" if isinstance(coding, Mapping) else coding
+    options["codings"] = [
+        _coding(data, name, by_column.get(name, options["coding"]), reference.get(name))
+        for name in dict.fromkeys([*by_column, *reference])
+    ]
+    progress = Progress()
+    with one_thread():
+        return with_intervals(fit_model(data, from_json(options, ModelSpec).but(formula=parsed), progress), progress)
+
+
+def _coding(data: pd.DataFrame, name: str, scheme: str | Contrasts, reference: object) -> dict[str, Any]:
+    coding = {"column": column(data, str(name)).name, "reference": "" if reference is None else level_name(reference)}
+    if not isinstance(scheme, Mapping):
+        return coding | {"scheme": scheme}
+    try:
+        contrasts = [
+            {"name": label, "weights": [(level_name(level), float(weight)) for level, weight in weights.items()]}
+            for label, weights in scheme.items()
+        ]
+    except (AttributeError, TypeError, ValueError) as error:
+        raise InputError(f'Each contrast of "{name}" must be a dict from levels to numbers.') from error
+    return coding | {"scheme": "custom", "contrasts": contrasts}

@@ -4,6 +4,7 @@ import itertools
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,22 +12,40 @@ import pandas as pd
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.models.notices import fit_notices
+from engine.models.robust import robust_covariance
 from engine.models.setup import Model, set_up
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
 from engine.results.blocks import Notice
 from engine.stats.estimator import Solution, solve
 from engine.stats.families import Family
+from engine.stats.firth import firth_applies
 from engine.stats.inference import critical_value, two_sided_p
 from engine.stats.mixed.solver import WarmStart
 from engine.stats.problem import Estimate, Problem
 from engine.stats.threads import one_thread
 
 
+class Reported(NamedTuple):
+    """The rows of the table of coefficients."""
+
+    names: list[str]
+    labels: list[str]
+    weights: Floats  # of beta and the family's own parameters in each; NaN for an aliased column
+
+
+class Profiled(NamedTuple):
+    """For each coefficient, from the profile likelihood. NaN leaves Wald's in place."""
+
+    limits: Floats
+    p: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class FittedModel:
     model: Model
     solution: Solution
+    profiled: Profiled | None = None
 
     @property
     def estimate(self) -> Estimate:
@@ -73,38 +92,66 @@ class FittedModel:
         return fit_notices(self.model, self.solution)
 
     @property
+    def is_linear(self) -> bool:
+        """An ordinary linear model, with exact t and F tests."""
+        return self.family.name == "gaussian" and not self.is_mixed
+
+    @property
+    def is_firth(self) -> bool:
+        return self.penalised and firth_applies(self.model.problem)
+
+    @property
+    def is_robust(self) -> bool:
+        return self.model.spec.robust or bool(self.model.spec.cluster)
+
+    @property
     def test_df(self) -> float:
         """The degrees of freedom of t in a linear model; elsewhere infinite, for z."""
-        is_linear = self.family.name == "gaussian" and not self.is_mixed
-        return self.n_obs - len(self.estimate.beta) if is_linear else math.inf
+        return self.n_obs - len(self.estimate.beta) if self.is_linear else math.inf
+
+    @property
+    def sigma(self) -> float:
+        """The residual SD of a normal outcome; in an ordinary linear model, on the residual degrees of freedom."""
+        return math.exp(self.estimate.extra[0]) * math.sqrt(self.n_obs / self.test_df if self.is_linear else 1)
 
     @cached_property
     def covariance(self) -> Floats:
-        """Of beta and then the family's own parameters."""
-        return self.estimate.covariance * (self.n_obs / self.test_df if math.isfinite(self.test_df) else 1)
+        """Of beta and then the family's own parameters. It is the robust one if the spec asks for that."""
+        if self.is_robust:
+            return robust_covariance(self.model, self.solution)
+        return self.estimate.covariance * (self.n_obs / self.test_df if self.is_linear else 1)
+
+    @cached_property
+    def reported(self) -> Reported:
+        """In R's order. An ordinal model's thresholds take the intercept's place."""
+        model, width = self.model, self.family.width
+        n_beta, n_extra = len(self.estimate.beta), len(self.estimate.extra)
+        names, labels = model.design.names * width, model.design.labels * width
+        weights = np.full((len(names), n_beta + n_extra), np.nan)
+        weights[np.tile(model.kept, width)] = np.eye(n_beta, n_beta + n_extra)
+        if self.family.name == "ordinal":
+            thresholds = np.vstack([np.zeros(n_beta + n_extra), np.eye(n_beta + n_extra)[n_beta:]]) - weights[0]
+            weights = np.vstack([thresholds, weights[1:]])
+            names = [f"{low}|{high}" for low, high in itertools.pairwise(model.outcome.levels)] + names[1:]
+            labels = [f"Threshold {name}" for name in names[: len(thresholds)]] + labels[1:]
+        return Reported(names, labels, weights)
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
-        """In R's order. An aliased column has NaN; an ordinal model's thresholds take the intercept's place."""
-        model, estimate, width = self.model, self.estimate, self.family.width
-        levels, n_beta = model.outcome.levels, len(estimate.beta)
-        names, labels = model.design.names * width, model.design.labels * width
-        report = np.full((len(names), len(self.covariance)), np.nan)
-        report[np.tile(model.kept, width)] = np.eye(n_beta, len(self.covariance))
-        if self.family.name == "ordinal":
-            thresholds = np.vstack([np.zeros(report.shape[1]), np.eye(report.shape[1])[n_beta:]]) - report[0]
-            report = np.vstack([thresholds, report[1:]])
-            names = [f"{low}|{high}" for low, high in itertools.pairwise(levels)] + names[1:]
-            labels = [f"Threshold {name}" for name in names[: len(thresholds)]] + labels[1:]
-        values = report @ np.concatenate([estimate.beta, estimate.extra])
-        se = np.sqrt(((report @ self.covariance) * report).sum(axis=1))
-        margin = critical_value(self.test_df) * se
-        columns = {"term": names, "estimate": values, "se": se, "z": values / se}
-        columns |= {"p": two_sided_p(values / se, self.test_df), "lower": values - margin, "upper": values + margin}
-        columns["label"] = labels
+        """An aliased column has NaN. The limits and p are Wald's, except where the fit has been `profiled`."""
+        names, labels, weights = self.reported
+        values = weights @ np.concatenate([self.estimate.beta, self.estimate.extra])
+        se = np.sqrt(((weights @ self.covariance) * weights).sum(axis=1))
+        limits = values[:, None] + np.outer(critical_value(self.test_df) * se, [-1, 1])
+        p = two_sided_p(values / se, self.test_df)
+        if self.profiled:
+            limits = np.where(np.isnan(self.profiled.limits), limits, self.profiled.limits)
+            p = np.where(np.isnan(self.profiled.p), p, self.profiled.p)
+        columns = {"term": names, "estimate": values, "se": se, "z": values / se, "p": p}
+        columns |= {"lower": limits[:, 0], "upper": limits[:, 1], "label": labels}
         if self.family.name == "multinomial":
-            columns["outcome"] = np.repeat(levels[1:], len(model.kept))
-        return pd.DataFrame(columns)
+            columns["outcome"] = np.repeat(self.model.outcome.levels[1:], len(self.model.kept))
+        return pd.DataFrame(columns, copy=False)
 
     @cached_property
     def fixed_predictor(self) -> Floats:
@@ -123,7 +170,13 @@ class FittedModel:
         return WarmStart(without_offset, self.estimate.extra, self.estimate.groups)
 
     def refit(self, problem: Problem, progress: Progress, standard_errors: bool = False) -> Estimate:
-        """Fit a variant on the same rows by the same estimator, starting from this fit."""
+        """Fit a variant on the same rows by the same estimator, starting from this fit.
+
+        Fewer columns keep this model's Firth penalty, as a penalised likelihood-ratio test requires.
+        """
+        x = self.model.problem.x
+        if self.is_firth and len(problem.x) == len(x) and problem.x.shape[1] < x.shape[1]:
+            problem = replace(problem, full_x=x)
         same_groups = problem.random is self.model.problem.random
         with one_thread():
             return self.solution.estimator.fit(
@@ -140,9 +193,11 @@ def fit_model(data: pd.DataFrame, spec: ModelSpec, progress: Progress) -> Fitted
         try:
             model = set_up(data, spec)
             progress.check()
-            return FittedModel(
-                model, solve(model.problem, spec.method, model.points, progress, structure=model.structure)
-            )
+            solution = solve(model.problem, spec.method, model.points, progress, structure=model.structure)
+            fit = FittedModel(model, solution)
+            if not np.isfinite(fit.log_likelihood + fit.covariance.sum()):
+                raise np.linalg.LinAlgError("its numbers overflow")
+            return fit
         except np.linalg.LinAlgError as error:
             raise InputError(
                 f"This model cannot be fitted to these data: {error}. Look for extreme values or an extreme offset."

@@ -1,12 +1,13 @@
 """From the outcome column to a family."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.design.codings import reference_level
 from engine.design.frame import Factor, Frame
+from engine.design.terms import quoted
 from engine.errors import InputError
 from engine.models.spec import LINKS_OF, FamilyName, ModelSpec
 from engine.results.formats import listed
@@ -35,6 +36,15 @@ def make_outcome(frame: Frame, spec: ModelSpec) -> Outcome:
     link = spec.link or LINKS_OF[family][0]
     if link not in LINKS_OF[family]:
         raise InputError(f"The {family} family has no {link} link. It has {listed(LINKS_OF[family])}.")
+    if spec.weights and family != "gaussian":
+        raise InputError(
+            f'Weights belong to linear models. If "{spec.weights}" says how many observations a row stands for, give '
+            'it as the counts; if it is a number of trials, give it under "Out of".'
+        )
+    if spec.event and (family != "binomial" or spec.formula.is_aggregated):
+        raise InputError(f'An event ("{spec.event}") can be chosen only for a binomial model of single trials.')
+    if spec.formula.offsets and family == "multinomial":
+        raise InputError("A multinomial model cannot have an offset.")
     if spec.formula.is_aggregated:
         if family != "binomial":
             raise InputError("Successes out of trials need the binomial family.")
@@ -43,7 +53,9 @@ def make_outcome(frame: Frame, spec: ModelSpec) -> Outcome:
         y = frame.numbers(name)
         if y.min() == y.max() or np.abs(y).max() > 1e50:
             raise InputError(f'The outcome "{name}" must vary and stay below 10⁵⁰, but it reaches {y.max():g}.')
-        return Outcome(name, Gaussian(y, frame.counts, np.ones(len(y))))
+        return Outcome(
+            name, Gaussian(y, frame.counts, frame.numbers(spec.weights) if spec.weights else np.ones(len(y)))
+        )
     if family in ("poisson", "negative_binomial"):
         return Outcome(name, (Poisson if family == "poisson" else NegativeBinomial)(_counts(frame, name), frame.counts))
 
@@ -65,6 +77,25 @@ def make_outcome(frame: Frame, spec: ModelSpec) -> Outcome:
     return Outcome(name, Multinomial(codes, frame.counts, len(levels)), order)
 
 
+def with_successes(frame: Frame, spec: ModelSpec) -> Frame:
+    """An outcome that is a proportion of its trials becomes their number of successes."""
+    name, trials = spec.formula.outcome, frame.numbers(spec.formula.trials)
+    values = frame.numbers(name)
+    successes, slack = values, 1e-7
+    if are_proportions(values):
+        successes, slack = values * trials, 0.00501 * trials  # they may have been rounded to two decimals
+    if len(wrong := np.flatnonzero((successes < 0) | (np.abs(successes - np.round(successes)) > slack))):
+        raise InputError(
+            f'"{name}" must hold counts of successes, or proportions of "{spec.formula.trials}", but row '
+            f"{frame.rows[wrong[0]] + 1} has {values[wrong[0]]:g} out of {trials[wrong[0]]:g}."
+        )
+    return replace(frame, columns={**frame.columns, name: np.round(successes)})
+
+
+def are_proportions(values: Floats) -> bool:
+    return bool(values.min() >= 0 and values.max() <= 1 and (values != np.round(values)).any())
+
+
 def trials_of(frame: Frame, spec: ModelSpec) -> Floats:
     formula = spec.formula
     successes = frame.numbers(formula.outcome)
@@ -79,22 +110,32 @@ def trials_of(frame: Frame, spec: ModelSpec) -> Floats:
 
 
 def _usual_family(frame: Frame, spec: ModelSpec) -> FamilyName:
-    if spec.formula.is_aggregated or spec.event:
+    if spec.formula.is_aggregated or spec.event or spec.formula.strata:
         return "binomial"
     values = frame.columns[spec.formula.outcome]
     if isinstance(values, Factor):
         return "binomial" if len(values.levels) <= 2 else "ordinal" if values.ordered else "multinomial"
     low, high = values.min(), values.max()
-    if spec.link != "log" and ((values == low) | (values == high)).all():
+    if spec.link in ("log", "identity"):
+        return "poisson" if spec.link == "log" else "gaussian"
+    if are_proportions(values):
+        return "binomial" if spec.link else "gaussian"
+    if ((values == low) | (values == high)).all():
         return "binomial"
-    if spec.link:
-        return "poisson" if spec.link == "log" else "gaussian" if spec.link == "identity" else "ordinal"
+    if spec.link or spec.weights:
+        return "ordinal" if spec.link else "gaussian"
     is_count = low >= 0 and (values == np.round(values)).all()
     return "poisson" if is_count and (low <= LARGEST_SMALLEST_COUNT or spec.formula.offsets) else "gaussian"
 
 
 def _binary(frame: Frame, spec: ModelSpec, factor: Factor, link: str) -> Outcome:
     name, levels = spec.formula.outcome, factor.levels
+    values = frame.columns[name]
+    if not spec.event and not isinstance(values, Factor) and are_proportions(values):
+        raise InputError(
+            f'"{name}" holds proportions, so a binomial model needs the number of trials behind each. Choose it under '
+            f'"Out of", or write cbind({quoted(name)}, trials - {quoted(name)}).'
+        )
     if len(levels) > 2 and not spec.event:
         raise InputError(
             f'The outcome "{name}" has {len(levels):,} values ({listed(levels, 5)}), and a binomial model needs two. '

@@ -34,6 +34,12 @@ class ModelSpec(Spec, frozen=True):
         Literal["auto", "ml", "penalized"], Meta(description="auto penalises only where maximum likelihood fails")
     ] = "auto"
     quadrature: Annotated[int | Literal["auto"], Meta(description="auto, or a number of points; 1 is Laplace")] = "auto"
+    weights: Annotated[Column, Meta(description="a column of precision weights, for a linear model")] = ""
+    robust: Annotated[bool, Meta(description="sandwich standard errors")] = False
+    cluster: Annotated[Column, Meta(description="a column of clusters, for cluster-robust standard errors")] = ""
+    intervals: Annotated[
+        Literal["auto", "wald", "profile"], Meta(description="auto profiles penalised fits without random effects")
+    ] = "auto"
     complete_in: tuple[Column, ...] = ()  # rows must have these columns too, so that compared models share rows
 
     @property

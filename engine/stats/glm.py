@@ -3,18 +3,34 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import lapack
 
 from engine.arrays import Floats
 from engine.progress import Progress
-from engine.stats.families import Point
+from engine.stats.families import Gaussian, Point
+from engine.stats.firth import Jeffreys, firth_applies
+from engine.stats.information import as_expected, score_and_information, solve_positive, weighted_products
 from engine.stats.priors import slope_precisions
 from engine.stats.problem import Estimate, Problem
-from engine.stats.whitening import whiten
+from engine.stats.separation import find_separation
+from engine.stats.whitening import whitened
+
+__all__ = [
+    "Ascent",
+    "ascend",
+    "first_guess",
+    "fit_ordinary",
+    "least_squares",
+    "penalties",
+    "project",
+    "score_and_information",
+    "solve_positive",
+    "weighted_products",
+    "whitened",
+]
 
 MOST_ITERATIONS = 200
 LONGEST_STEP = 5.0  # in whitened coefficients
-ROWS_AT_ONCE = 8192  # keeps a weighted copy of the rows in the cache
+FLAT = 1e-9  # a direction with this share of the greatest curvature is too near rounding for its step to be trusted
 
 
 @dataclass(frozen=True)
@@ -29,43 +45,10 @@ class Ascent:
     converged: bool
     ran_away: bool
 
-
-def weighted_products(x: Floats, weight: Floats, width: int = 1) -> Floats:
-    """X' W X, with a block for each pair of linear predictors."""
-    n, p = x.shape
-    weights = weight.reshape(width, width, n)
-    blocks = np.zeros((width, p, width, p))
-    for j in range(width):
-        for k in range(j + 1):
-            for start in range(0, n, ROWS_AT_ONCE):
-                rows = slice(start, start + ROWS_AT_ONCE)
-                blocks[j, :, k] += (x[rows].T * weights[j, k, rows]) @ x[rows]
-            blocks[k, :, j] = blocks[j, :, k]
-    return blocks.reshape(width * p, width * p)
-
-
-def score_and_information(problem: Problem, point: Point) -> tuple[Floats, Floats]:
-    """The gradient and the observed information, for beta and then the family's own parameters."""
-    x, family = problem.x, problem.family
-    score = (point.score.reshape(family.width, -1) @ x).ravel()
-    information = weighted_products(x, point.weight, family.width)
-    if not family.n_extra:
-        return score, information
-    slopes = point.extra_slopes()
-    cross = -slopes.score @ x
-    score = np.concatenate([score, slopes.log_likelihood.sum(axis=1)])
-    return score, np.vstack([np.hstack([information, cross.T]), np.hstack([cross, slopes.curvature])])
-
-
-def solve_positive(matrix: Floats, right: Floats) -> Floats:
-    """Solve a symmetric system. Where it is not positive definite, use its eigenvalues' sizes, so as to go uphill."""
-    if not len(matrix):
-        return right
-    _, solution, failed = lapack.dposv(matrix, right)
-    if failed:
-        values, vectors = np.linalg.eigh(matrix)
-        solution = (vectors / np.maximum(np.abs(values), 1e-14 * np.abs(values).max() + 1e-100)) @ (vectors.T @ right)
-    return np.asarray(solution)
+    @property
+    def value(self) -> float:
+        """What was maximised, without the family's constant."""
+        return float(self.point.log_likelihood.sum()) - self.penalty
 
 
 def first_guess(problem: Problem) -> Floats:
@@ -81,53 +64,89 @@ def project(problem: Problem, eta: Floats) -> Floats:
     return np.asarray((weighted @ problem.x).ravel() / (family.sizes.sum() * family.unit**2))
 
 
-def ascend(problem: Problem, start: Floats, precisions: Floats, progress: Progress, tolerance: float = 1e-8) -> Ascent:
-    """Maximise l - sum(precisions * parameters²)/2 on whitened columns, until steps are shorter than `tolerance`."""
+def least_squares(white: Problem, family: Gaussian) -> tuple[Floats, float]:
+    """The coefficients of a linear model, and its maximum-likelihood sigma."""
+    weights, y = family.counts * family.precisions, family.y - white.offset
+    beta = solve_positive(weighted_products(white.x, weights), (weights * y) @ white.x)
+    return beta, float(np.sqrt(weights @ (y - white.x @ beta) ** 2 / family.counts.sum()))
+
+
+def ascend(
+    problem: Problem,
+    start: Floats,
+    precisions: Floats,
+    progress: Progress,
+    tolerance: float = 1e-8,
+    *,
+    jeffreys: Jeffreys | None = None,
+    free: Floats | None = None,
+) -> Ascent:
+    """Maximise l - sum(precisions * parameters²)/2 on whitened columns, until steps are shorter than `tolerance`.
+
+    `jeffreys` adds Firth's term. With `free`, the parameters move only along its orthonormal columns.
+    """
     family = problem.family
     n_beta = len(start) - family.n_extra
 
-    def evaluate(parameters: Floats) -> tuple[Point, float]:
-        point = family.at(problem.fixed_predictor(parameters[:n_beta]), parameters[n_beta:])
-        return point, point.log_likelihood.sum() - 0.5 * precisions @ parameters**2
+    def evaluate(parameters: Floats) -> tuple[Point, float, float, Floats]:
+        """Also the penalty, and the gradient of Firth's term."""
+        eta = problem.fixed_predictor(parameters[:n_beta])
+        point = family.at(eta, parameters[n_beta:])
+        penalty, pull = 0.5 * float(precisions @ parameters**2), np.zeros(len(parameters))
+        if jeffreys:
+            bonus, slope = jeffreys.at(eta, point)
+            penalty, pull = penalty - bonus, (slope.reshape(family.width, -1) @ problem.x).ravel()
+        return point, point.log_likelihood.sum() - penalty, penalty, pull
 
-    parameters, (point, value) = start, evaluate(start)
+    parameters, (point, value, penalty, pull) = start, evaluate(start)
+    bend = np.zeros((len(start), len(start)))  # minus the Hessian of Firth's term, learnt from its gradients
     converged = False
     for iteration in range(1, MOST_ITERATIONS + 1):
         progress.report(f"Fitting: iteration {iteration}")
         score, information = score_and_information(problem, point)
-        score -= precisions * parameters
+        score += pull - precisions * parameters
         information += np.diag(precisions)
-        step = solve_positive(information, score)
+        if free is None:
+            step = solve_positive(information + bend, score)
+        else:
+            step = free @ solve_positive(free.T @ (information + bend) @ free, score @ free)
         length = np.abs(step).max(initial=0)
         # On the way to infinity the steps stay long while the gain vanishes.
         if converged := bool(length < tolerance or score @ step < 1e-13):
             break
         scale = min(1, max(LONGEST_STEP, np.abs(parameters).max()) / length)
         while scale > 1e-10:
-            new_point, new_value = evaluate(parameters + scale * step)
-            if new_value >= value - 1e-11 * (1 + abs(value)):
+            trial = evaluate(parameters + scale * step)
+            if trial[1] >= value - 1e-11 * (1 + abs(value)):
                 break
             progress.check()
             scale /= 2
         else:
             break
-        parameters, point, value = parameters + scale * step, new_point, new_value
-    drift = (
-        np.abs(problem.x @ step[:n_beta].reshape(family.width, -1).T).max() / family.unit if length >= tolerance else 0
-    )
-    penalty = 0.5 * float(precisions @ parameters**2)
-    return Ascent(parameters, point, information, penalty, iteration, converged, bool(drift > 1e-3))
+        if jeffreys:
+            bend = _secant_update(bend, scale * step, pull - trial[3])
+        parameters, (point, value, penalty, pull) = parameters + scale * step, trial
+    ran_away = False
+    if length >= tolerance and not jeffreys:
+        ran_away = bool(np.abs(problem.x @ step[:n_beta].reshape(family.width, -1).T).max() > 1e-3 * family.unit)
+    return Ascent(parameters, point, information, penalty, iteration, converged, ran_away)
 
 
-def whitened(problem: Problem) -> tuple[Problem, Floats]:
-    """The problem on whitened columns, and the matrix that takes its beta and extra parameters back."""
+def _secant_update(matrix: Floats, step: Floats, change: Floats) -> Floats:
+    """The symmetric rank-one update that makes matrix @ step equal change, unless it would be unstable."""
+    error = change - matrix @ step
+    if abs(error @ step) <= 1e-3 * np.linalg.norm(error) * np.linalg.norm(step):
+        return matrix
+    return np.asarray(matrix + np.outer(error, error) / (error @ step))
+
+
+def penalties(problem: Problem, white: Problem, penalised: bool) -> tuple[Floats, Jeffreys | None]:
+    """For `ascend`: the weak priors' precisions, and Firth's term. At most one of them is in force."""
     family = problem.family
-    x, transform = whiten(problem.x, family.sizes, family.unit)
-    p = len(transform)
-    back = np.eye(family.width * p + family.n_extra)
-    for k in range(family.width):
-        back[k * p : (k + 1) * p, k * p : (k + 1) * p] = transform
-    return replace(problem, x=x), back
+    unpenalised = np.zeros(family.width * problem.x.shape[1] + family.n_extra)
+    if penalised and firth_applies(problem):
+        return unpenalised, Jeffreys(family, problem.x if problem.full_x is None else problem.full_x)
+    return slope_precisions(white) if penalised else unpenalised, None
 
 
 def fit_ordinary(
@@ -137,20 +156,27 @@ def fit_ordinary(
     family = problem.family
     white, back = whitened(problem)
     n_beta = len(back) - family.n_extra
-    if start is None:
-        guess = first_guess(white)
-    else:
+    precisions, jeffreys = penalties(problem, white, penalised)
+    ascent = None
+    if isinstance(family, Gaussian):
+        beta, sigma = least_squares(white, family)
+        ascent = ascend(white, np.append(beta, np.log(max(sigma, 1e-16 * family.unit))), precisions, progress)
+    elif start is not None:
         split = len(start) - family.n_extra
         guess = np.concatenate([project(white, start[:split]), start[split:]])
-    precisions = slope_precisions(white) if penalised else np.zeros(len(guess))
-    ascent = ascend(white, guess, precisions, progress)
-    beta, extra = np.split(back @ ascent.parameters, [n_beta])
+        ascent = ascend(white, guess, precisions, progress, jeffreys=jeffreys)
+        # A start from a fit that ran away lies where the likelihood is flat, and so is its gradient.
+        if not ascent.converged or ascent.ran_away or not np.isfinite(ascent.penalty) or _is_flat(ascent.information):
+            ascent = None
+    if ascent is None:
+        ascent = ascend(white, first_guess(white), precisions, progress, jeffreys=jeffreys)
+    if not (penalised or ascent.ran_away) and _is_flat(ascent.information) and find_separation(problem, progress):
+        ascent = replace(ascent, ran_away=True)
 
-    information = ascent.information
-    expected = family.expected_weight(white.fixed_predictor(ascent.parameters[:n_beta]), extra)
-    if expected is not None:  # in expectation, beta is orthogonal to a dispersion
-        information[:n_beta], information[:, :n_beta] = 0, 0
-        information[:n_beta, :n_beta] = weighted_products(white.x, expected) + np.diag(precisions[:n_beta])
+    beta, extra = np.split(back @ ascent.parameters, [n_beta])
+    prior = np.diag(precisions)
+    eta = white.fixed_predictor(ascent.parameters[:n_beta])
+    information = as_expected(white, eta, extra, ascent.information - prior) + prior
     return Estimate(
         beta,
         extra,
@@ -161,3 +187,8 @@ def fit_ordinary(
         ascent.penalty,
         ascent.ran_away,
     )
+
+
+def _is_flat(information: Floats) -> bool:
+    values = np.linalg.eigvalsh(information)
+    return bool(len(values) and values[0] < FLAT * max(values[-1], 1))

@@ -19,6 +19,20 @@ class ChiSquareTest:
         return float(special.chdtrc(self.df, max(self.statistic, 0))) if self.df else math.nan
 
 
+@dataclass(frozen=True)
+class FTest:
+    statistic: float
+    df: int
+    df_residual: float
+
+    @property
+    def p(self) -> float:
+        return float(special.fdtrc(self.df, self.df_residual, max(self.statistic, 0))) if self.df else math.nan
+
+
+Test = ChiSquareTest | FTest
+
+
 def critical_value(df: float = math.inf) -> float:
     """For a two-sided 95% interval: Student's t, or the normal."""
     return float(special.stdtrit(df, 0.975) if math.isfinite(df) else special.ndtri(0.975))

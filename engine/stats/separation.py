@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.arrays import Booleans, Floats
 from engine.progress import Progress
-from engine.stats.glm import whitened
 from engine.stats.problem import Problem
+from engine.stats.whitening import whiten
 
 CONSTRAINTS_AT_ONCE = 1000
 ROUNDING = 1e-7
@@ -17,11 +17,16 @@ ROUNDING = 1e-7
 class Separation:
     rows: Booleans  # where some outcome is ruled out perfectly
     columns: Booleans  # of x, whose coefficients go to infinity
+    complete: bool = False  # every outcome is predicted perfectly; otherwise it is quasi-complete
 
 
 def find_separation(problem: Problem, progress: Progress) -> Separation | None:
-    white, back = whitened(problem)
-    a, row_of = problem.family.improvements(white.x)
+    # Only which outcomes occur matters. Whitening by their counts would squeeze the rare rows' constraints together.
+    x, transform = whiten(problem.x, np.ones(len(problem.x)))
+    a, row_of = problem.family.improvements(x)
+    # Unit rows make the test of each blind to how far it lies from the others.
+    lengths = np.linalg.norm(a, axis=1, keepdims=True)
+    a = a / np.where(lengths > ROUNDING, lengths, 1)
     found = np.zeros(len(a), dtype=bool)
     direction = np.zeros(a.shape[1])
     # One solution may be a corner that leaves out some separated rows, so ask again about the rest.
@@ -37,8 +42,8 @@ def find_separation(problem: Problem, progress: Progress) -> Separation | None:
     rows = np.zeros(len(problem.x), dtype=bool)
     rows[row_of[found]] = True
     n_beta = problem.family.width * problem.x.shape[1]
-    sizes = np.abs(back[:n_beta, :n_beta] @ direction[:n_beta]).reshape(problem.family.width, -1).max(axis=0)
-    return Separation(rows, sizes * np.ptp(problem.x, axis=0) > 1e-5)
+    sizes = np.abs(direction[:n_beta].reshape(problem.family.width, -1) @ transform.T).max(axis=0)
+    return Separation(rows, sizes * np.ptp(problem.x, axis=0) > 1e-5, bool(found.all()))
 
 
 def _best_direction(a: Floats, gain: Floats, progress: Progress) -> Floats:

@@ -1,9 +1,12 @@
 """Solvers work on orthonormal columns, which makes them blind to units, centring and coding."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.linalg import lapack
 
 from engine.arrays import Booleans, Floats
+from engine.stats.problem import Problem
 
 ALIASED = 1e-11  # a column is aliased if less than this share of its sum of squares is its own
 
@@ -48,3 +51,14 @@ def whiten(x: Floats, weights: Floats, unit: float = 1.0) -> tuple[Floats, Float
     whitened = (transform.T @ centred.T).T
     transform[0] -= means @ transform
     return whitened, transform
+
+
+def whitened(problem: Problem) -> tuple[Problem, Floats]:
+    """The problem on whitened columns, and the matrix that takes its beta and extra parameters back."""
+    family = problem.family
+    x, transform = whiten(problem.x, family.sizes, family.unit)
+    p = len(transform)
+    back = np.eye(family.width * p + family.n_extra)
+    for k in range(family.width):
+        back[k * p : (k + 1) * p, k * p : (k + 1) * p] = transform
+    return replace(problem, x=x), back
