@@ -2,19 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from engine.arrays import Booleans, Floats
 from engine.design.frame import Frame
 from engine.design.matrices import Design, Encoder, Settings
-from engine.design.terms import RandomTerm, Variable
+from engine.design.terms import RandomTerm, Term, Variable
 from engine.errors import InputError
 from engine.stats.families import Family
 from engine.stats.problem import RandomEffects
 from engine.stats.whitening import independent_columns
 
 MOST_EFFECTS = 32  # in one group
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,11 @@ class Grouping:
     def labels(self) -> list[str]:
         return self._kept([label for design in self.designs for label in design.labels])
 
-    def _kept(self, items: list[str]) -> list[str]:
+    @property
+    def term_of_effect(self) -> list[Term]:
+        return self._kept([term for design in self.designs for term, own in design.columns_of.items() for _ in own])
+
+    def _kept(self, items: list[T]) -> list[T]:
         return [item for item, kept in zip(items, self.kept, strict=True) if kept]
 
     def matrix(self, settings: Settings, n_rows: int) -> Floats:

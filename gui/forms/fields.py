@@ -163,7 +163,7 @@ class Check(Field):
     def __init__(self, text: str) -> None:
         super().__init__(QCheckBox(literal(text)))
         self.widget.setAccessibleName(text)
-        self.widget.toggled.connect(self.edited)
+        self.widget.toggled.connect(lambda on: self.edited.emit(on))
 
     def display(self, value: bool, spec: Any, data: Prepared) -> None:
         self.widget.setChecked(value)

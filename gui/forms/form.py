@@ -26,7 +26,8 @@ class Form(QWidget):
         self.data = Prepared(pd.DataFrame())
         self.fields: dict[str, Any] = {}  # by accessible name
         self.folds: dict[str, Fold] = {}
-        self._bound: list[tuple[str, Field, QFormLayout, Callable[[Any], bool] | None]] = []
+        self._bound: list[tuple[str, Field]] = []
+        self._conditions: list[tuple[QFormLayout, QWidget, Callable[[Any], bool]]] = []
         self._main = self._rows = _form_layout(self)
         self._main.setContentsMargins(10, 6, 10, 6)
 
@@ -42,19 +43,23 @@ class Form(QWidget):
             self._rows.addRow(widget)
         field.edited.connect(lambda value: self._edit(path, value))
         self.fields[name] = field
-        self._bound.append((path, field, self._rows, when))
+        self._bound.append((path, field))
+        if when:
+            self._conditions.append((self._rows, widget, when))
         return field
 
     def heading(self, text: str) -> None:
         self._rows.addRow(label(text, "heading"))
 
-    def fold(self, title: str) -> None:
+    def fold(self, title: str, when: Callable[[Any], bool] | None = None) -> None:
         """The rows added from now on go under this folded heading."""
         content = QWidget()
         self._rows = _form_layout(content)
         self._rows.setContentsMargins(8, 0, 0, 4)
         self.folds[title] = Fold(title, content)
         self._main.addRow(self.folds[title])
+        if when:
+            self._conditions.append((self._main, self.folds[title], when))
 
     def adjust(self, path: str, spec: Any) -> Any:
         """Keep the other options consistent after an edit at `path`."""
@@ -64,9 +69,9 @@ class Form(QWidget):
         if spec == self.spec and data is self.data:
             return
         self.spec, self.data = spec, data
-        for path, field, rows, when in self._bound:
-            if when:
-                rows.setRowVisible(field.widget, when(spec))
+        for rows, widget, when in self._conditions:
+            rows.setRowVisible(widget, when(spec))
+        for path, field in self._bound:
             field.blockSignals(True)
             field.display(spec.get(path) if path else spec, spec, data)
             field.blockSignals(False)

@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QThread
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QComboBox, QFileDialog
 
 from engine.analyses.model.analysis import ModelAnalysis
 from engine.data.simulated import simulated_trials
@@ -92,3 +92,34 @@ def test_a_changed_model_is_out_of_date_until_undone(window):
     settle(window)
     click(find_button(window.toolbar, "Undo"))
     assert not window.results.banner.isVisible() and not window.session.busy
+
+
+def test_nesting_codings_and_random_output_by_mouse(window):
+    table = simulated_trials(24, 16)
+    table["school"] = table.subject.cat.codes // 4
+    table["pupil"] = table.subject.cat.codes % 4
+    formula = Formula.parse("correct ~ clause + (1 | school) + (1 | pupil)")
+    window.session.add_dataset("pupils", table, [ModelAnalysis(ModelSpec(formula))])
+    settle(window)
+    form = window.options.form
+    choose(form.fields["Varies by"].nesting, "Nest pupil within school")
+    click(find_button(form, "Codings and reference levels"))
+    choose(
+        next(box for box in form.findChildren(QComboBox) if box.accessibleName() == "Reference level of clause"),
+        "subject",
+    )
+    click(find_button(form, "Random effects"))
+    for option in (
+        "Tests of random terms",
+        "ICC, marginal and conditional R²",
+        "Conditional modes and caterpillar plot",
+    ):
+        click(find_button(form, option))
+    click(find_button(window.options, "Fit"))
+    settle(window)
+    assert "clause: object vs subject" in read_table(window, "Fixed effects")
+    assert list(read_table(window, "Tests of random terms")) == ["Intercept by school", "Intercept by pupil:school"]
+    assert "Conditional R²" in read_table(window, "Variance explained")
+    assert len(read_table(window, "Conditional modes of pupil:school")) == 24
+    choose(window.plot_docks[1].chooser, "Modes of school")
+    assert window.plot_docks[1].view.plot.title == "Modes of school"

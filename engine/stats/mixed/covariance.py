@@ -47,6 +47,10 @@ class Covariance:
         self.matrix = self.root @ self.root.T
         self.elements = self.matrix[pattern.rows, pattern.columns]
 
+    @property
+    def total_sd(self) -> float:
+        return float(np.sqrt(self.sds @ self.sds))
+
     def stepped_root(self, step: Floats) -> Floats:
         factor = np.diag(self.sds)
         factor[self.pattern.rows, self.pattern.columns] += step

@@ -157,6 +157,18 @@ class Layout:
         position = self.position(np.minimum(own, other), np.maximum(own, other))
         return SparseLinks(keys, group, effect, starts, partner, position)
 
+    def diagonal_blocks(self, values: Floats, index: int) -> Floats:
+        """Each group's own block of G, for one factor."""
+        span = self.spans[index]
+        shape = (span.n_groups, span.size)
+        if index < len(self.stages):
+            upper = values[self.stages[index].diagonal].reshape(*shape, span.size)
+        else:
+            own = slice(span.effects.start - self.rest_start, span.effects.stop - self.rest_start)
+            rest = values[self.rest_values].reshape(self.rest_size, self.rest_size)
+            upper = np.einsum("gigj->gij", rest[own, own].reshape(*shape, *shape))
+        return np.asarray(upper + upper.transpose(0, 2, 1))
+
     def position(self, first: Integers, second: Integers) -> Integers:
         """Where the flat vector holds G[first, second], for first <= second."""
         positions = (first - self.rest_start) * self.rest_size + (second + (self.rest_values.start - self.rest_start))

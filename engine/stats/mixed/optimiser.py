@@ -10,22 +10,14 @@ from scipy.linalg import lapack
 
 from engine.arrays import Floats
 from engine.stats.mixed.laplace import Evaluation, Laplace, Parameters
+from engine.stats.priors import Penalty
 
 MOST_ITERATIONS = 300
 CONVERGED = 1e-9  # twice the gain in log-likelihood that Newton's step still promises
 FLAT = 1e-6  # curvature below this counts as none
 NUDGE = 1e-6
-
-
-@dataclass(frozen=True)
-class Penalty:
-    """sum(precisions * fixed²)/2 + sum(rates * variances)."""
-
-    precisions: Floats
-    rates: Floats
-
-    def value(self, fixed: Floats, sigma: Floats) -> float:
-        return float(0.5 * self.precisions @ fixed**2 + self.rates @ sigma.diagonal())
+FIRST_RADIUS = 0.4
+LONGEST_LESSON = 3.0  # after a larger relative change, what was learnt no longer applies
 
 
 @dataclass(frozen=True)
@@ -50,13 +42,17 @@ def in_step(
     """The penalised gradient and Hessian in a step, from the Hessian in the parameters times their Jacobian."""
     parameters = evaluation.parameters
     n_fixed, covariance = len(parameters.fixed), parameters.covariance
-    pattern = covariance.pattern
-    rates = np.diag(penalty.rates)
-    slopes = np.concatenate([penalty.precisions * parameters.fixed, rates[pattern.rows, pattern.columns]])
-    hessian = jacobian.T @ hessian_by_step
-    hessian[:n_fixed, :n_fixed] += np.diag(penalty.precisions)
-    hessian[n_fixed:, n_fixed:] += covariance.bend(evaluation.sigma_gradient + rates)
-    return (evaluation.gradient + slopes) @ jacobian, (hessian + hessian.T) / 2
+    gradient, hessian = evaluation.gradient @ jacobian, jacobian.T @ hessian_by_step
+    sigma_gradient = evaluation.sigma_gradient
+    if penalty.scale < np.inf:
+        pattern, (first, second) = covariance.pattern, penalty.slopes(covariance.matrix)
+        trace_slope = (pattern.rows == pattern.columns) @ covariance.jacobian
+        gradient += np.concatenate([penalty.precisions * parameters.fixed, first * trace_slope])
+        hessian[:n_fixed, :n_fixed] += np.diag(penalty.precisions)
+        hessian[n_fixed:, n_fixed:] += second * np.outer(trace_slope, trace_slope)
+        sigma_gradient = sigma_gradient + first * np.eye(pattern.size)
+    hessian[n_fixed:, n_fixed:] += covariance.bend(sigma_gradient)
+    return gradient, (hessian + hessian.T) / 2
 
 
 def exact_hessian(evaluation: Evaluation, penalty: Penalty) -> tuple[Floats, Floats]:
@@ -91,17 +87,15 @@ def trust_step(gradient: Floats, values: Floats, radius: float) -> Floats:
     return step
 
 
-def descend(
-    laplace: Laplace, evaluation: Evaluation, penalty: Penalty, largest_sd: float, radius: float = 1.0
-) -> Descent:
-    """Stops early, as having run away, if a principal SD passes `largest_sd`."""
+def descend(laplace: Laplace, evaluation: Evaluation, penalty: Penalty, largest_sd: float) -> Descent:
+    """Stops early, as having run away, if the SD of the random part of eta passes `largest_sd`."""
 
     def value_of(at: Evaluation) -> float:
         return at.value + penalty.value(at.parameters.fixed, at.parameters.covariance.matrix)
 
     remainder = np.zeros((len(evaluation.gradient),) * 2)
     converged = ran_away = False
-    tolerance = np.inf
+    tolerance, radius = np.inf, FIRST_RADIUS
     for iteration in range(1, MOST_ITERATIONS + 1):
         laplace.progress.report(f"Fitting: iteration {iteration}")
         parameters = evaluation.parameters
@@ -112,7 +106,7 @@ def descend(
         decrement = gradient @ (gradient / np.maximum(np.abs(values), FLAT))
         noise = 1e-14 * abs(evaluation.value)
         converged = decrement < CONVERGED + noise and values[0] > -1e-3 and tolerance < 1e-6
-        ran_away = parameters.covariance.sds.max() > largest_sd
+        ran_away = parameters.covariance.total_sd > largest_sd
         if converged or ran_away or radius < 1e-7:
             break
         step = trust_step(gradient, values, radius)
@@ -134,22 +128,13 @@ def descend(
             remainder = _learn(remainder, evaluation, trial)
         if ratio > 0:
             evaluation = trial
-        if TRACE:
-            print(
-                iteration,
-                f"{value_of(evaluation):.8f} dec {decrement:.2e} len {length:.3f} ratio {ratio:.2f}",
-                evaluation.parameters.covariance.sds.round(3),
-            )
     return Descent(evaluation, hessian, iteration, bool(converged), bool(ran_away))
 
 
-TRACE = False
-
-
 def _learn(remainder: Floats, old: Evaluation, new: Evaluation) -> Floats:
-    """The smallest symmetric change, measured in the known curvature, that explains the change in the gradient."""
+    """The symmetric rank-one update that explains what the known curvature missed of the change in the gradient."""
     change = new.parameters.vector - old.parameters.vector
-    if old.relative_change(change) > LEARN:
+    if old.relative_change(change) > LONGEST_LESSON:
         return remainder * 0
     known = 0.5 * (old.curvature + new.curvature) @ change
     missed = new.gradient - old.gradient - known - remainder @ change
@@ -157,6 +142,3 @@ def _learn(remainder: Floats, old: Evaluation, new: Evaluation) -> Floats:
     if abs(scale) < 0.02 * np.linalg.norm(missed) * np.linalg.norm(change) + 1e-300:
         return remainder
     return np.asarray(remainder + np.outer(missed, missed / scale))
-
-
-LEARN = 3.0

@@ -16,7 +16,8 @@ from engine.stats.glm import solve_positive
 from engine.stats.mixed.covariance import Covariance
 from engine.stats.mixed.elimination import inverse_cholesky, product
 from engine.stats.mixed.laplace import Evaluation, Parameters
-from engine.stats.mixed.optimiser import CONVERGED, MOST_ITERATIONS, Penalty
+from engine.stats.mixed.optimiser import CONVERGED, MOST_ITERATIONS
+from engine.stats.priors import Penalty
 from engine.stats.problem import RandomEffects
 
 MOST_POINTS = 100
@@ -55,7 +56,7 @@ class Quadrature:
         fixed, root = start.fixed + step[:n_fixed], start.covariance.stepped_root(step[n_fixed:])
         at_mode = laplace.evaluate(Parameters(fixed, Covariance(pattern, root @ root.T)), 1e-11, near)
         value, fixed_gradient, root_gradient = self._integrate(at_mode, root)
-        root_gradient += 2 * self.penalty.rates[:, None] * root
+        root_gradient += 2 * self.penalty.slopes(root @ root.T)[0] * root
         gradient = np.concatenate(
             [
                 fixed_gradient + self.penalty.precisions * fixed,
@@ -134,7 +135,7 @@ class Quadrature:
             if -best.gradient @ step < CONVERGED / 10 + noise:
                 return best, iteration, True
             trial = self._downhill(best, step / max(1, np.abs(step).max() / 2), 1e-10 + 100 * noise)
-            if trial is None or best.laplace.parameters.covariance.sds.max() > largest_sd:
+            if trial is None or best.laplace.parameters.covariance.total_sd > largest_sd:
                 break
             step, change = trial.step - best.step, trial.gradient - best.gradient
             if change @ step > 0:

@@ -1,22 +1,23 @@
 """Fits a mixed model, from starting values to standard errors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.progress import Progress
-from engine.stats import priors
-from engine.stats.glm import ascend, first_guess, project, whitened
+from engine.stats.glm import ascend, first_guess, project, solve_positive, whitened
 from engine.stats.mixed.covariance import Covariance
 from engine.stats.mixed.laplace import Evaluation, Laplace, Parameters
-from engine.stats.mixed.optimiser import FLAT, Penalty, descend, exact_hessian
+from engine.stats.mixed.optimiser import FLAT, descend, exact_hessian
 from engine.stats.mixed.quadrature import Quadrature
+from engine.stats.mixed.starting import rough_random_effects
 from engine.stats.mixed.structure import Structure
+from engine.stats.priors import Penalty, largest_credible_sd, slope_precisions
 from engine.stats.problem import Estimate, GroupEstimate, Problem
 
-STARTING_VARIANCE = 0.6  # of each factor's share of eta
 LARGEST_SD = 200.0
+HANDOVER_SD = 5.0  # Laplace's approximation can run away where quadrature does not, so it hands over here
 
 
 @dataclass(frozen=True)
@@ -37,26 +38,31 @@ def fit_mixed(
     standard_errors: bool = True,
     start: WarmStart | None = None,
     structure: Structure | None = None,
-    largest_sd: float = LARGEST_SD,
+    give_up: bool = False,
 ) -> Estimate:
-    """`points` is 1 for Laplace's approximation. The fit is given up as a runaway past `largest_sd`."""
+    """`points` is 1 for Laplace's approximation. With `give_up`, the fit stops once it is plainly running away."""
+    constant = problem.family.constant()
+    if structure is None or (structure.merging and not structure.merging.suits(problem)):
+        structure = Structure(problem)
+    if merging := structure.merging:
+        problem = merging.apply(problem)
+        start = start and replace(start, fixed_eta=merging.rows_of(start.fixed_eta))
     family = problem.family
-    structure = structure or Structure(problem)
     white, back = whitened(problem)
     x = np.kron(np.eye(family.width), white.x) if family.width > 1 else white.x
     offset = np.resize(problem.offset, len(x)) if np.ndim(problem.offset) else problem.offset
     laplace = Laplace(family, x, offset, structure.layout, structure.pattern, progress)
-    penalty = Penalty(np.zeros(len(back)), np.zeros(structure.pattern.size))
-    if penalised:
-        penalty = Penalty(
-            priors.slope_precisions(white), penalty.rates + 0.5 / (priors.RANDOM_SCALE * priors.link_scale(white)) ** 2
-        )
+    penalty = Penalty.weak(white) if penalised else Penalty(np.zeros(len(back)))
 
+    largest_sd = LARGEST_SD
+    if give_up:  # with room for a passing overshoot
+        largest_sd = min(largest_sd, 1.25 * largest_credible_sd(white, len(back) + len(structure.pattern)) + 1)
     first, separated = _first_evaluation(white, structure, laplace, penalty, start)
-    descent = descend(laplace, first, penalty, largest_sd)
+    descent = descend(laplace, first, penalty, largest_sd if points == 1 else min(largest_sd, HANDOVER_SD))
     evaluation, iterations, converged = descent.evaluation, descent.iterations, descent.converged
     hessian = None
-    if points > 1 and not descent.ran_away:
+    standard_errors &= not (give_up and (separated or (descent.ran_away and points == 1)))
+    if points > 1:
         quadrature = Quadrature(evaluation, structure.factors[0], points, penalty)
         integral, more, converged = quadrature.minimise(descent.hessian, largest_sd)
         evaluation, value, iterations = integral.laplace, integral.value, iterations + more
@@ -74,30 +80,48 @@ def fit_mixed(
         covariance = back @ fixed_covariance @ back.T
     beta, extra = np.split(back @ parameters.fixed, [laplace.n_beta])
     paid = penalty.value(parameters.fixed, parameters.covariance.matrix)
-    ran_away = separated or parameters.covariance.sds.max() > largest_sd
-    log_likelihood = float(family.constant() + paid - value)
+    ran_away = separated or parameters.covariance.total_sd > largest_sd
+    log_likelihood = float(constant + paid - value)
     groups = structure.estimates(evaluation)
     return Estimate(
         beta, extra, covariance, log_likelihood, converged and not ran_away, iterations, paid, bool(ran_away), groups
     )
 
 
+def fit_without_groups(problem: Problem, progress: Progress) -> Estimate:
+    """The limit of a penalised mixed model as its variances go to zero, to test them against."""
+    white, back = whitened(problem)
+    top = ascend(white, first_guess(white), slope_precisions(white), progress)
+    beta, extra = np.split(back @ top.parameters, [len(back) - problem.family.n_extra])
+    log_likelihood = float(top.point.log_likelihood.sum()) + problem.family.constant()
+    covariance = back @ solve_positive(top.information, back.T)
+    return Estimate(beta, extra, covariance, log_likelihood, top.converged, top.iterations, top.penalty)
+
+
 def _first_evaluation(
     white: Problem, structure: Structure, laplace: Laplace, penalty: Penalty, start: WarmStart | None
 ) -> tuple[Evaluation, bool]:
     """Also says whether the fixed effects alone head for infinity."""
-    separated, modes = False, None
-    sigma = np.diag(
-        np.concatenate([np.full(span.size, STARTING_VARIANCE / span.size) for span in structure.layout.spans])
-    )
+    family, pattern, separated = white.family, structure.pattern, False
     if start is None:
-        ordinary = ascend(white, first_guess(white), penalty.precisions, laplace.progress, tolerance=1e-3)
-        fixed, separated = ordinary.parameters, ordinary.ran_away
+        ordinary = ascend(white, first_guess(white), penalty.precisions, laplace.progress, tolerance=0.01)
+        fixed, point, separated = ordinary.parameters, ordinary.point, ordinary.ran_away
     else:
         fixed = np.concatenate([project(white, start.fixed_eta), start.extra])
-        if start.groups:
-            sigma, modes = structure.whitened(start.groups)
-    return laplace.evaluate(Parameters(fixed, Covariance(structure.pattern, sigma)), 1e-3, modes), separated
+    if start and start.groups:
+        sigma, modes = structure.whitened(start.groups)
+    else:
+        if start:
+            point = family.at(white.fixed_predictor(fixed[: laplace.n_beta]), start.extra)
+        sigma, modes = rough_random_effects(structure.layout, pattern.mask, point)
+        if start is None and hasattr(family, "link"):  # effects within groups exceed those averaged over groups
+            stretch = np.sqrt(1 + sigma.trace() / family.link.variance)
+            fixed, sigma, modes = fixed * stretch, sigma * stretch**2, modes * stretch
+    parameters = Parameters(fixed, Covariance(pattern, sigma))
+    try:
+        return laplace.evaluate(parameters, 1e-3, modes), separated
+    except np.linalg.LinAlgError:  # a guess can overshoot, whereas the search from zero is safeguarded throughout
+        return laplace.evaluate(parameters, 1e-3), separated
 
 
 def _judge(gradient: Floats, hessian: Floats, n_fixed: int) -> tuple[Floats, bool]:

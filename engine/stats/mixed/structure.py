@@ -8,16 +8,19 @@ from engine.arrays import Floats
 from engine.stats.mixed.covariance import Pattern
 from engine.stats.mixed.laplace import Evaluation
 from engine.stats.mixed.layout import Layout, elimination_order
-from engine.stats.problem import GroupEstimate, Problem
+from engine.stats.mixed.merging import Merging
+from engine.stats.problem import Estimate, GroupEstimate, Problem
 from engine.stats.whitening import whiten
 
 ZERO_SD = 1e-3  # a whitened principal component with a smaller SD is reported as exactly zero
 
 
 class Structure:
-    """It does not depend on the fixed effects or on the outcomes, so refits can share it."""
+    """Refits with other fixed effects or outcomes can share it, as long as the same rows can be merged."""
 
     def __init__(self, problem: Problem) -> None:
+        self.merging = Merging.find(problem)
+        problem = self.merging.apply(problem) if self.merging else problem
         family = problem.family
         self.order, n_chained = elimination_order(problem.random)
         self.factors = []
@@ -64,3 +67,13 @@ class Structure:
                 root @ root.T, modes[k] @ back.T, variances, n_params, int(kept[own].sum())
             )
         return tuple(groups[index] for index in range(len(groups)))
+
+
+def random_variances(problem: Problem, estimate: Estimate) -> tuple[float, ...]:
+    """The variance that each factor adds to eta, averaged over the trials and summed over the linear predictors."""
+    family, variances = problem.family, []
+    for factor, group in zip(problem.random, estimate.groups, strict=True):
+        products = (factor.z.T * family.sizes) @ factor.z / family.sizes.sum()
+        covariance = group.covariance.reshape(family.width, len(products), family.width, len(products))
+        variances.append(float(np.einsum("kikj,ij->", covariance, products)))
+    return tuple(variances)

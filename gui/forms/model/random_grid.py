@@ -5,14 +5,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWidget
 
 from engine.data.dataset import Prepared
 from engine.design.editing import has_term, toggled, with_random_term
 from engine.design.support import Support
 from engine.design.terms import RandomTerm, Term, term_label
 from engine.models.spec import ModelSpec
-from gui.forms.fields import Field
+from gui.forms.fields import ComboBox, Field
 from gui.widgets import clear, label, tooltip
 
 
@@ -27,7 +27,15 @@ class RandomGrid(Field):
         self._obstacles: dict[tuple[object, ...], str] = {}
         self._shape: object = None
         self.boxes: dict[tuple[int, Term | None], QCheckBox] = {}  # () is the intercept, and None the correlations
-        self._grid = QGridLayout(self.widget)
+        self.nesting = ComboBox("Nesting")
+        self.nesting.chosen.connect(self._nest)
+        self.nesting.setToolTip("Needed only where the same ids are used again in each larger group")
+        self._grid = QGridLayout()
+        layout = QVBoxLayout(self.widget)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(3)
+        layout.addLayout(self._grid)
+        layout.addWidget(self.nesting)
         self._grid.setContentsMargins(0, 4, 0, 0)
         self._grid.setVerticalSpacing(2)
 
@@ -41,6 +49,9 @@ class RandomGrid(Field):
         if (shape := (slopes, [term.group for term in random])) != self._shape:
             self._shape = shape
             self._build(random, slopes)
+        options = _nestings(random)
+        self.nesting.fill(options, None)
+        self.nesting.setVisible(len(options) > 1)
         for (index, effect), box in self.boxes.items():
             term, obstacle = random[index], ""
             if effect is None:
@@ -93,3 +104,25 @@ class RandomGrid(Field):
         else:
             term = term.but(slopes=toggled(term.slopes, effect, on)) if effect else term.but(intercept=on)
         self.edited.emit(self._model.but(formula=with_random_term(formula, index, term)))
+
+    def _nest(self, choice: tuple[int, tuple[str, ...]] | None) -> None:
+        if choice:
+            formula, (index, group) = self._model.formula, choice
+            term = formula.random[index].but(group=group)
+            self.edited.emit(self._model.but(formula=with_random_term(formula, index, term)))
+
+
+def _nestings(random: tuple[RandomTerm, ...]) -> dict[tuple[int, tuple[str, ...]] | None, str]:
+    """The present state, and then each change of it: a term's index and its new group."""
+    states = [f"{term.group[0]} within {':'.join(term.group[1:])}" for term in random if len(term.group) > 1]
+    options: dict[tuple[int, tuple[str, ...]] | None, str] = {
+        None: ", ".join(states) or "Crossed, or nested by unique ids"
+    }
+    for index, term in enumerate(random):
+        name = term.group[0]
+        if len(term.group) > 1:
+            options[index, (name,)] = f"Do not nest {name}"
+        for outer in random:
+            if name not in outer.group and term.group[1:] != outer.group:
+                options[index, (name, *outer.group)] = f"Nest {name} within {outer.group_name}"
+    return options
