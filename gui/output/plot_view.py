@@ -1,13 +1,17 @@
 """A plot on the screen."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QVBoxLayout
+from PySide6.QtCore import QEvent, QObject, QPoint, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import QHelpEvent, QMouseEvent
+from PySide6.QtWidgets import QFrame, QToolTip, QVBoxLayout
 
-from engine.results.blocks import Plot
+from engine.results.blocks import Plot, Series
+from engine.results.formats import format_cell
+from engine.results.typography import left_to_right
 from gui import theme
-from gui.output.drawing import draw
-from gui.widgets import label
+from gui.output.drawing import Figure
+from gui.output.lettering import sized
+from gui.widgets import label, tooltip
 
 
 class PlotView(QFrame):
@@ -16,40 +20,79 @@ class PlotView(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.plot: Plot | None = None
+        self.figure: Figure | None = None
         self.setProperty("look", "page")
         self.canvas = pg.GraphicsLayoutWidget()
-        self.canvas.setBackground(None)
+        self.canvas.setBackground(theme.colours().page)
+        self.canvas.setAntialiasing(True)
         self.canvas.setAccessibleName("Plot")
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.canvas.setMinimumSize(180, 130)
+        self.canvas.ci.setContentsMargins(0, 0, 0, 0)
         self.caption = label(look="muted")
+        self._pixels = max(11, round(0.92 * self.fontInfo().pixelSize()))
+        self.caption.setFont(sized(self.font(), self._pixels - 1))
+        self.caption.setMaximumHeight(4 * self.caption.fontMetrics().lineSpacing())
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 0, 6, 4)
-        layout.setSpacing(0)
+        layout.setContentsMargins(6, 2, 6, 4)
+        layout.setSpacing(2)
         layout.addWidget(self.canvas, 1)
         layout.addWidget(self.caption)
         # Drawn in a turn of its own, so that a page and two plots do not add up to one long stall.
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._draw)
+        self.canvas.viewport().installEventFilter(self)
 
     def show_plot(self, plot: Plot | None, placeholder: str = "") -> None:
-        self.caption.setText(plot.caption if plot else placeholder)
-        self.caption.setAlignment(Qt.AlignmentFlag.AlignLeft if plot else Qt.AlignmentFlag.AlignCenter)
+        self.caption.setText(left_to_right(plot.caption) if plot else placeholder)
+        self.caption.setToolTip(tooltip(plot.caption) if plot else "")
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop if plot else Qt.AlignmentFlag.AlignHCenter)
+        self.caption.setVisible(bool(self.caption.text()))
         self.canvas.setVisible(plot is not None)
         if plot is not self.plot:
             self.plot = plot
             self._timer.start()
 
     def _draw(self) -> None:
-        old, layout = self.canvas.ci, pg.GraphicsLayout()
-        layout.setContentsMargins(2, 4, 8, 2)
-        layout.setSpacing(2)
+        self.canvas.setBackground(theme.colours().page)
+        self.canvas.ci.clear()
+        if self.figure:
+            self.figure.deleteLater()
+        self.figure = None
         if self.plot:
-            draw(self.plot, layout, theme.colours(), self.row_clicked.emit)
+            size = QSizeF(self.canvas.viewport().size().expandedTo(self.canvas.minimumSize()))
+            self.figure = Figure(self.plot, size, sized(self.font(), self._pixels), theme.colours())
+            self.canvas.ci.addItem(self.figure, 0, 0)
             self.canvas.setAccessibleDescription(f"{self.plot.title}. {self.plot.caption}")
-        self.canvas.ci = layout
-        self.canvas.setCentralItem(layout)
-        old.deleteLater()
+
+    def _mark_at(self, point: QPoint) -> tuple[Series, int] | None:
+        return self.figure.mark_at(self.figure.mapFromScene(self.canvas.mapToScene(point))) if self.figure else None
+
+    def hover_text(self, point: QPoint) -> str:
+        if not (hit := self._mark_at(point)):
+            return ""
+        series, index = hit
+        if index < len(series.texts):
+            return series.texts[index]
+        assert self.plot
+        values = [(self.plot.x, series.x[index]), (self.plot.y, series.y[index])]
+        numbers = ", ".join(format_cell(value) for axis, value in values if not axis.categories)
+        return ": ".join(filter(None, [series.name, numbers]))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and self.plot:
+            self._timer.start()
+        elif isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tooltip(self.hover_text(event.pos())), self.canvas)
+            return True
+        elif isinstance(event, QMouseEvent):
+            hit = self._mark_at(event.position().toPoint())
+            row = hit[0].rows[hit[1]] if hit and hit[0].rows else None
+            self.canvas.setCursor(Qt.CursorShape.ArrowCursor if row is None else Qt.CursorShape.PointingHandCursor)
+            released = event.type() == QEvent.Type.MouseButtonRelease and event.button() == Qt.MouseButton.LeftButton
+            if released and row is not None:
+                self.row_clicked.emit(row)
+        return False
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.plot:
