@@ -1,0 +1,1 @@
+"""The Tools window. It needs SciPy's distributions, so it is imported only when first asked for."""
