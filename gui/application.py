@@ -5,20 +5,33 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLocale, QTimer
+from PySide6.QtCore import QEvent, QLocale, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
+import resources
 from gui import theme
 from gui.errors import handle_unexpected
 from gui.window import MainWindow
 
 
+class _Application(QApplication):
+    file_opened = Signal(Path)  # macOS sends a double-clicked file as an event, not as an argument
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_opened.emit(Path(event.file()))
+        return super().event(event)
+
+
 def application() -> QApplication:
     """The one application object, set up."""
-    app = QApplication.instance() or QApplication(sys.argv[:1])
+    app = QApplication.instance() or _Application(sys.argv[:1])
     assert isinstance(app, QApplication)
     app.setOrganizationName("LogitLab")
     app.setApplicationName("LogitLab")
+    app.setDesktopFileName("logitlab")
+    app.setWindowIcon(QIcon(str(resources.ICON)))
     app.setStyle("Fusion")
     QLocale.setDefault(QLocale.c())  # number fields read as results are written, whatever the system's locale
     theme.apply()
@@ -43,6 +56,8 @@ def run(path: Path | None) -> int:
     app = application()
     window = MainWindow()
     sys.excepthook = partial(handle_unexpected, window)
+    if isinstance(app, _Application):
+        app.file_opened.connect(window.open_requested)
     window.show()
     if path:
         window.open_requested.emit(path)

@@ -1,0 +1,59 @@
+"""The Help menu."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+import resources
+from gui.commands import Commands
+from gui.help_pages import HOME
+
+if TYPE_CHECKING:
+    from gui.help_about import AboutDialog
+    from gui.help_window import HelpWindow
+    from gui.window import MainWindow
+
+TAB_PAGES = {"Data": "preparing-data", "Table editor": "tables"}
+
+
+class HelpCommands(Commands):
+    order = 90
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        window.add_action("Help", "&Manual", lambda: self.viewer.open_page(HOME), "mdi6.book-open-outline")
+        here = window.add_action("Help", "&Help on this screen", self.explain, "mdi6.help-circle-outline", "F1")
+        here.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
+        window.add_action("Help", "&Search the manual", self.search, "mdi6.magnify")
+        window.menus["Help"].addSeparator()
+        window.add_action("Help", "&About LogitLab", lambda: self.about.open())
+
+    @cached_property
+    def viewer(self) -> "HelpWindow":
+        from gui.help_window import HelpWindow
+
+        return HelpWindow(resources.HELP, self.window)
+
+    @cached_property
+    def about(self) -> "AboutDialog":
+        from gui.help_about import AboutDialog
+
+        return AboutDialog(self.session.data_worker, self.window)
+
+    def page_on_screen(self) -> str:
+        """Another window names its page in the property "help_page"."""
+        if (active := QApplication.activeWindow()) and (page := active.property("help_page")):
+            return str(page)
+        if self.window.start_page.isVisible():
+            return HOME
+        tab, entry = self.window.tabs.tabText(self.window.tabs.currentIndex()), self.session.entry
+        return TAB_PAGES.get(tab) or (entry.analysis.help_page.removesuffix(".md") if entry else HOME)
+
+    def explain(self) -> None:
+        self.viewer.open_page(self.page_on_screen())
+
+    def search(self) -> None:
+        self.viewer.open_page(self.viewer.page_name)
+        self.viewer.query.setFocus()
