@@ -81,7 +81,7 @@ def _test_table(fit: FittedModel, progress: Progress) -> Table:
         "Tests of random terms",
         {"Term": "text", "χ²": "statistic", "df": "integer", "p": "p"},
         ((f"{term_label(t.term)} by {t.group}", t.statistic, t.df, t.p) for t in random_term_tests(fit, progress)),
-        note=f"{'Penalised l' if fit.penalised else 'L'}ikelihood-ratio tests; p allows for a variance being at least 0.",
+        note=f"{'Penalised l' if fit.penalised else 'L'}ikelihood-ratio tests; p allows for the boundary at 0.",
         guide="Each row compares the model with and without that random effect and its correlations. A small p is "
         "evidence that the groups differ in it. A large p is not a reason to drop an effect that the design calls for.",
     )

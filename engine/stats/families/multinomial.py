@@ -8,6 +8,8 @@ import numpy as np
 
 from engine.arrays import Floats, Integers
 from engine.stats.families.base import Family, Point
+from engine.stats.families.binomial import Binomial
+from engine.stats.links import LINKS
 
 
 @dataclass(slots=True)
@@ -57,6 +59,8 @@ class Multinomial(Family):
         return p, top + np.log(total)
 
     def at(self, eta: Floats, extra: Floats) -> Point:
+        if self.width == 1:  # which also allows quadrature
+            return Binomial(self.y, self.counts, np.ones(len(self.y)), LINKS["logit"]).at(eta, extra)
         eta = eta.reshape(self.width, -1)
         p, log_total = self._softmax(eta)
         expected = self.counts * p

@@ -48,7 +48,7 @@ class Ordinal(Family):
             return Point(zeros - np.inf, zeros, zeros, lambda: zeros)
         high, low = cuts[self.y + 1] - eta, cuts[self.y] - eta
         log_p = self._log_between(low, high)
-        a, b = np.exp(link.log_density(high) - log_p), np.exp(link.log_density(low) - log_p)
+        a, b = (np.exp(np.minimum(link.log_density(cut) - log_p, 50)) for cut in (high, low))
         (high_1, high_2), (low_1, low_2) = link.density_slopes(high), link.density_slopes(low)
         a1, b1 = a * high_1, b * low_1
         r, bend = b - a, a1 - b1

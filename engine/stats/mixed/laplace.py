@@ -73,6 +73,7 @@ class Laplace:
     def factorise(self, point: Point, parameters: Parameters) -> Factorisation:
         return Factorisation(self.layout, point.weight, parameters.covariance, self.progress)
 
+    @np.errstate(all="ignore")  # a trial step may overflow; it ends in LinAlgError and is taken back
     def evaluate(
         self, parameters: Parameters, tolerance: float, near: "Evaluation | Floats | None" = None
     ) -> "Evaluation":
@@ -95,12 +96,12 @@ class Laplace:
         mode, last_length = self._mode_at(parameters, fixed_eta, s), np.inf
         for _ in range(MOST_MODE_STEPS):
             self.progress.check()
-            if not np.isfinite(mode.value):
-                break
             fresh = factorisation is None
             factorisation = factorisation or self.factorise(mode.point, parameters)
             s_step, b_step = factorisation.solve(z_transposed @ mode.point.score - mode.s)
             length = np.abs(b_step).max()
+            if not np.isfinite(length + mode.value):
+                break
             if length < tolerance or (fresh and length < 1e-6 and length > last_length / 2):  # or rounding has won
                 return Evaluation(self, parameters, mode, factorisation if fresh else None, b_step)
             if not fresh and length > SLOW_CONTRACTION * last_length:
@@ -143,8 +144,9 @@ class Evaluation:
         variances, self.v_blocks, self.p_blocks = self.factorisation.invert()
         self.half_h = layout.products @ variances
         c = point.tilt(self.half_h)
-        pull = layout.z_transposed @ c
-        t, sigma_t = self.factorisation.solve(pull)
+        # What is left of the mode's error rides along in the same solve; times huge counts, it would matter.
+        residual = layout.z_transposed @ point.score - mode.s
+        t, sigma_t = self.factorisation.solve(layout.z_transposed @ c - residual)
         moved = layout.z @ sigma_t
         fixed_gradient = (c - point.score - point.weigh(moved)) @ laplace.x
         if laplace.family.n_extra:
@@ -162,7 +164,10 @@ class Evaluation:
         self.gradient = np.concatenate([fixed_gradient, element_gradient])
         self.value = mode.value + 0.5 * self.factorisation.log_determinant
         if mode_error is not None:  # the determinant is not stationary at the mode
-            self.value += pull @ mode_error
+            self.value += residual @ (sigma_t + mode_error / 2)
+        self.noise = 1e-14 * (abs(self.value) + np.abs(point.weight).sum())  # the value's rounding error
+        if not np.isfinite(self.value + self.gradient.sum()):
+            raise np.linalg.LinAlgError("the likelihood overflows")
 
     @property
     def mode_slopes(self) -> tuple[Floats, Floats]:

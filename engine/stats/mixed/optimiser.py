@@ -12,7 +12,8 @@ from engine.arrays import Floats
 from engine.stats.mixed.laplace import Evaluation, Laplace, Parameters
 from engine.stats.priors import Penalty
 
-MOST_ITERATIONS = 300
+MOST_ITERATIONS = 150
+CHEAP_ITERATIONS = 30  # a fit that needs more is far from Gaussian, and repays the exact Hessian
 CONVERGED = 1e-9  # twice the gain in log-likelihood that Newton's step still promises
 FLAT = 1e-6  # curvature below this counts as none
 NUDGE = 1e-6
@@ -55,14 +56,14 @@ def in_step(
     return gradient, (hessian + hessian.T) / 2
 
 
-def exact_hessian(evaluation: Evaluation, penalty: Penalty) -> tuple[Floats, Floats]:
+def exact_hessian(evaluation: Evaluation, penalty: Penalty, task: str = "Standard errors") -> tuple[Floats, Floats]:
     """The gradient in a step, and the Hessian from differences of it. Steps that leave Sigma as it is cost nothing."""
     laplace, parameters = evaluation.laplace, evaluation.parameters
     jacobian = step_jacobian(parameters)
     columns = evaluation.curvature @ jacobian
     moving = np.flatnonzero(np.abs(jacobian).max(axis=0) > 1e-4)
     for done, index in enumerate(moving):
-        laplace.progress.report("Standard errors", done / len(moving))
+        laplace.progress.report(task, done / len(moving))
         step = np.zeros(len(jacobian))
         step[index] = NUDGE
         columns[:, index] = (
@@ -99,12 +100,15 @@ def descend(laplace: Laplace, evaluation: Evaluation, penalty: Penalty, largest_
     for iteration in range(1, MOST_ITERATIONS + 1):
         laplace.progress.report(f"Fitting: iteration {iteration}")
         parameters = evaluation.parameters
-        jacobian = step_jacobian(parameters)
-        gradient, hessian = in_step(evaluation, penalty, jacobian, (evaluation.curvature + remainder) @ jacobian)
+        if iteration > CHEAP_ITERATIONS:
+            gradient, hessian = exact_hessian(evaluation, penalty, f"Fitting: iteration {iteration}")
+        else:
+            jacobian = step_jacobian(parameters)
+            gradient, hessian = in_step(evaluation, penalty, jacobian, (evaluation.curvature + remainder) @ jacobian)
         values, vectors, _ = lapack.dsyevd(hessian)
         gradient = gradient @ vectors
         decrement = gradient @ (gradient / np.maximum(np.abs(values), FLAT))
-        noise = 1e-14 * abs(evaluation.value)
+        noise = evaluation.noise
         converged = decrement < CONVERGED + noise and values[0] > -1e-3 and tolerance < 1e-6
         ran_away = parameters.covariance.total_sd > largest_sd
         if converged or ran_away or radius < 1e-7:
@@ -112,7 +116,9 @@ def descend(laplace: Laplace, evaluation: Evaluation, penalty: Penalty, largest_
         step = trust_step(gradient, values, radius)
         promised = -(gradient @ step + 0.5 * values @ step**2)
         length = np.sqrt(step @ step)
-        tolerance = min(max(1e-3 * promised, 1e-8), 1e-3, 0.01 * length + 1e-9)
+        tolerance = min(
+            max(1e-3 * promised, 1e-8), 1e-3 if iteration < CHEAP_ITERATIONS else 1e-8, 0.01 * length + 1e-9
+        )
         try:
             trial = laplace.evaluate(parameters.stepped(vectors @ step), tolerance, evaluation)
         except np.linalg.LinAlgError:

@@ -54,7 +54,7 @@ class Quadrature:
         start, laplace = self.origin.parameters, self.origin.laplace
         n_fixed, pattern = laplace.n_fixed, laplace.pattern
         fixed, root = start.fixed + step[:n_fixed], start.covariance.stepped_root(step[n_fixed:])
-        at_mode = laplace.evaluate(Parameters(fixed, Covariance(pattern, root @ root.T)), 1e-11, near)
+        at_mode = laplace.evaluate(Parameters(fixed, Covariance(pattern, root @ root.T)), 1e-12, near)
         value, fixed_gradient, root_gradient = self._integrate(at_mode, root)
         root_gradient += 2 * self.penalty.slopes(root @ root.T)[0] * root
         gradient = np.concatenate(
@@ -131,7 +131,7 @@ class Quadrature:
         for iteration in range(1, MOST_ITERATIONS + 1):
             self.origin.laplace.progress.report(f"Quadrature: iteration {iteration}")
             step = -solve_positive(hessian, best.gradient)
-            noise = 1e-14 * abs(best.value)
+            noise = best.laplace.noise
             if -best.gradient @ step < CONVERGED / 10 + noise:
                 return best, iteration, True
             trial = self._downhill(best, step / max(1, np.abs(step).max() / 2), 1e-10 + 100 * noise)
