@@ -46,6 +46,19 @@ def _p_digits(p: float) -> str:
     return f"{min(p, 0.0499):.4f}" if 0.0495 <= p < 0.05 else f"{p:.3f}"
 
 
+def spreadsheet_format(value: Cell, kind: Format) -> str:
+    """The number format under which a spreadsheet shows the value as we do; nothing if it must be written as text."""
+    if value is None or isinstance(value, str) or not math.isfinite(value):
+        return ""
+    if kind == "p":
+        return '[<0.001]"< .001";.' + "0" * len(_p_digits(value).partition(".")[2])
+    text = _finite(value, kind)
+    if "e" in text:
+        return "0.00E+00"
+    decimals = "0" * len(text.partition(".")[2].removesuffix("%"))
+    return f"0.{decimals}%" if kind == "percent" else f"#,##0.{decimals}".removesuffix(".")
+
+
 def format_rows(table: Table) -> list[list[str]]:
     return [
         [format_cell(cell, table.format_at(i, j)) for j, cell in enumerate(row)] for i, row in enumerate(table.rows)

@@ -7,39 +7,67 @@ from typing import Any
 
 import msgspec
 
-from engine.results.blocks import Notice, Result, Table, Text
+import engine
+from engine.results.blocks import Result, Table
 from engine.results.formats import format_rows
+from engine.results.report import MADE_WITH, Paragraph, Part, Report, Section, parts_of
+from engine.results.typography import columns_taken, printable
 
 WIDTH = 100
 
 
 def as_text(result: Result) -> str:
-    parts = [f"{result.title}\n{textwrap.fill(result.subtitle, WIDTH)}".rstrip()]
-    for block in result.blocks:
-        if isinstance(block, Text):
-            parts.append(block.text if block.role == "code" else textwrap.fill(block.text, WIDTH))
-        elif isinstance(block, Notice):
-            label = "Note" if block.severity == "info" else block.severity.capitalize()
-            parts.append(textwrap.fill(f"{label}: {block.text}", WIDTH))
-        elif isinstance(block, Table):
-            parts.append(_table_text(block))
-    return "\n\n".join(parts) + "\n"
+    return report_text(Report((Section(result),)))
 
 
-def _table_text(table: Table) -> str:
+def report_text(report: Report) -> str:
+    parts = [*filter(None, map(_part_text, parts_of(report))), f"Made with {MADE_WITH}"]
+    return printable("\n\n".join(parts)) + "\n"
+
+
+def _part_text(part: Part) -> str:
+    if not isinstance(part, Paragraph):
+        return _table_text(part.title, part.block) if isinstance(part.block, Table) else ""
+    if part.style in ("code", "title", "heading"):
+        return part.text
+    text = f"{part.lead.removesuffix('.')}: {part.text}" if part.lead else part.text
+    return "\n".join(textwrap.fill(line, WIDTH) for line in text.splitlines())
+
+
+def _table_text(title: str, table: Table) -> str:
     rows = [[heading.name for heading in table.headings], *format_rows(table)]
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    widths = [max(map(columns_taken, cells)) for cells in zip(*rows, strict=True)]
     pads = [str.ljust if heading.format == "text" else str.rjust for heading in table.headings]
     header, *body = (
-        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)).rstrip() for row in rows
+        "  ".join(
+            pad(cell, width + len(cell) - columns_taken(cell))
+            for pad, cell, width in zip(pads, row, widths, strict=True)
+        ).rstrip()
+        for row in rows
     )
     rule = "-" * (sum(widths) + 2 * (len(widths) - 1))
-    return "\n".join([table.title, rule, header, rule, *body, rule, *textwrap.wrap(table.note, WIDTH)])
+    return "\n".join([title, rule, header, rule, *body, rule, *textwrap.wrap(table.note, WIDTH)])
 
 
 def as_json(result: Result) -> str:
+    return report_json(Report((Section(result),)))
+
+
+def report_json(report: Report) -> str:
     """Strict JSON with unrounded numbers: null is undefined, and "Inf" and "-Inf" are infinite."""
-    return json.dumps(_strict(msgspec.to_builtins(result)), ensure_ascii=False, indent=1) + "\n"
+    analyses = [
+        msgspec.to_builtins(section.result)
+        | {
+            "name": section.name,
+            "notes": section.notes,
+            "data": section.data,
+            "account": section.account,
+            "out_of_date": section.outdated,
+        }
+        for section in report.sections
+    ]
+    content = {"title": report.title, "analyses": analyses} if report.title else analyses[0]
+    return json.dumps(_strict(content | {"version": engine.__version__}), ensure_ascii=False, indent=1) + "\n"
 
 
 def _strict(value: Any) -> Any:

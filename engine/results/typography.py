@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
@@ -34,3 +35,8 @@ def as_markup(text: str, *, heading: bool = False) -> str:
     """HTML that shows exactly this text."""
     pieces = ((html.escape(piece), italic) for piece, italic in runs(left_to_right(text), heading=heading))
     return "".join(f"<i>{piece}</i>" if italic else piece for piece, italic in pieces).replace("\n", "<br>")
+
+
+def columns_taken(text: str) -> int:
+    """Chinese, Japanese and Korean characters are twice as wide as others."""
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
