@@ -176,10 +176,10 @@ def _settle_uneven(grid: Grid, layout: Layout, reading: Reading) -> None:
     line, width, others = grid.lines[uneven][0], grid.widths[uneven][0], int(uneven.sum()) - 1
     more = f" and {counted(others, 'more uneven line')}" if others else ""
     if reading.options.uneven == "skip":
-        reading.tell(f"Line {line:,}{more} left out.")
+        reading.doubt(f"Line {line:,}{more} left out.")
         grid.drop(uneven)
     elif reading.options.uneven == "fill":
-        reading.tell(f"Line {line:,}{more} read from the left, whatever the number of values.")
+        reading.doubt(f"Line {line:,}{more} read from the left, whatever the number of values.")
     else:
         cause = "A value may hold the separator without quotation marks" if width > full else "It may be cut short"
         raise Question(

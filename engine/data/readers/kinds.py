@@ -129,7 +129,10 @@ def _doubt_near_numbers(name: str, texts: list[str], cells: Texts, reading: Read
     sample = texts[:1000]
     numbers = [text for text in sample if is_number(text)]
     remedy = {"numeric": (*reading.options.numeric, name)}
-    if len(numbers) >= max(FEWEST_MEASURED, 0.7 * len(sample)) and not IDENTIFIER.search("\n".join(numbers)):
+    counts = dict(zip(cells.values, cells.counts().tolist(), strict=True)) if numbers else {}
+    words = sum(counts.get(text, 0) for text in set(sample) - set(numbers))
+    slip = bool(numbers) and words <= max(1, 0.02 * len(cells)) < sum(counts[text] for text in numbers)
+    if (slip or len(numbers) >= max(FEWEST_MEASURED, 0.7 * len(sample))) and not IDENTIFIER.search("\n".join(numbers)):
         word = next(text for text in texts if not is_number(narrow(text)))
         row = int(np.argmax(cells.codes == cells.values.index(word))) + 1
         reading.doubt(

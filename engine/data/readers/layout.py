@@ -145,6 +145,8 @@ def _describes_columns(row: Row, below: list[Row]) -> bool:
     body = _body(below)
     if len(body) < 2 or _filled(row) == 0 or any(map(is_number, row)) or _recurs(row, body):
         return False
+    if all(cell in ("-", "–", "—") for cell in row if cell):  # no units, or a ruled line
+        return True
     numeric = [are_numbers(_column(body, at)) for at in range(len(row))]
     over_numbers = [cell for cell, is_numeric in zip(row, numeric, strict=True) if is_numeric and is_word(cell)]
     over_words = [cell for cell, is_numeric in zip(row, numeric, strict=True) if not is_numeric and not is_gap(cell)]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.errors import InputError
 from engine.progress import Progress
-from engine.spec import Spec
+from engine.spec import Spec, from_json
 
 NO_SEPARATOR = "none"
 
@@ -28,13 +28,21 @@ class ReadOptions(Spec, frozen=True):
     numeric: tuple[str, ...] = ()  # columns read as numbers despite units or stray words
     merge_case: tuple[str, ...] = ()  # columns in which "Yes" and "yes" are one level
 
+    def as_source(self) -> dict[str, Any]:
+        """For `Dataset.source`, so that new files can be read in the same way."""
+        return {"read": self.to_json()}
+
+    @classmethod
+    def from_source(cls, source: dict[str, Any]) -> "ReadOptions":
+        return from_json(source.get("read", {}), cls)
+
 
 @dataclass(frozen=True)
 class Choice:
     """A button that changes some options."""
 
     label: str
-    changes: dict[str, Any]
+    changes: dict[str, Any] = field(hash=False)
 
 
 class NoRows(InputError):
