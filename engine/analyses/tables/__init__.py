@@ -1,0 +1,1 @@
+"""Analyses of tables of counts."""
