@@ -1,0 +1,1 @@
+"""Turns a checkout into what people install. Not part of the wheel or the bundle."""
