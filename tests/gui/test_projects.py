@@ -75,6 +75,7 @@ def test_a_saved_project_reopens_from_the_start_page_without_fitting(window, pat
     assert "Fixed effects" in window.results.page.tables and not window.isWindowModified()
 
     click(find_button(window.options.form, "clause × phrase"))
+    settle(window)
     assert window.isWindowModified()
     click(find_button(window.toolbar, "Undo"))
     settle(window)

@@ -68,7 +68,7 @@ def name_of(source: Source) -> str:
 
 def _read_source(source: Source, reading: Reading) -> Columns:
     if isinstance(source, str):
-        return delimited.read_text(source, reading)
+        return delimited.read_text(source.encode(errors="replace"), reading)
     if len(source) == 1 and not source[0].is_dir():
         return _read_file(source[0], reading)
     paths = folders.files_in(source[0], SUFFIXES, reading) if len(source) == 1 else source
@@ -93,8 +93,7 @@ def _read_file(path: Path, reading: Reading, *, stacking: bool = False) -> Colum
         from engine.data.readers.workbooks import read_workbook
 
         return read_workbook(data, reading)
-    text = delimited.decode(data, reading)
-    del data
-    if text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table", "%pdf", "{\\rtf")):
+    data = delimited.as_utf8(data, reading)
+    if data[:200].lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml", b"<table", b"%pdf", b"{\\rtf")):
         raise InputError("it is a web page or a document, not a table. Save the table as CSV or xlsx.")
-    return delimited.read_text(text, reading, stacking=stacking)
+    return delimited.read_text(data, reading, stacking=stacking)

@@ -27,6 +27,8 @@ _SPACES = re.compile(r"[\xa0\u2009\u202f]")
 
 def clean(text: str) -> str:
     """Text that looks the same is the same: trimmed, composed, and without invisible characters."""
+    if text.startswith(("'=", "'@", "'+", "'-")) and not text.endswith("'"):  # so guarded against spreadsheets
+        text = text[1:]
     if text.isascii() and text.isprintable():
         return text.strip()
     return unicodedata.normalize("NFC", _SPACES.sub(" ", _INVISIBLE.sub("", text))).strip()

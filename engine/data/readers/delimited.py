@@ -1,5 +1,6 @@
 """Delimited text, from a file or the clipboard."""
 
+import codecs
 import csv
 import io
 import re
@@ -28,7 +29,7 @@ _NEVER = "\x1f"  # splits nothing
 csv.field_size_limit(2**31 - 1)  # eye-tracking samples and recordings come as one cell
 
 
-def decode(data: bytes, reading: Reading) -> str:
+def as_utf8(data: bytes, reading: Reading) -> bytes:
     usual = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
     encoding = (
         reading.options.encoding or chardet.detect(data, include_encodings=usual, max_bytes=len(data))["encoding"]
@@ -37,15 +38,15 @@ def decode(data: bytes, reading: Reading) -> str:
     if not encoding:
         raise InputError("it is not a table in a format or a text encoding that LogitLab recognises.")
     try:
-        return data.decode(encoding)
+        return data.decode(encoding).encode()
     except (UnicodeError, LookupError) as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"line {line:,} is not {encoding} text. Choose the file's encoding.") from error
 
 
-def read_text(text: str, reading: Reading, *, stacking: bool = False) -> Columns:
-    """When `stacking`, numbers stay text, since the other files have a say in the kind of a column."""
-    data = text.removeprefix("\ufeff").encode(errors="replace")
+def read_text(data: bytes, reading: Reading, *, stacking: bool = False) -> Columns:
+    """From UTF-8. When `stacking`, numbers stay text, since the other files have a say in the kind of a column."""
+    data = data.removeprefix(codecs.BOM_UTF8)
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     data = data.replace(b"\0", b"").rstrip(b"\x1a")

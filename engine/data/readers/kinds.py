@@ -149,6 +149,8 @@ def _doubt_near_numbers(name: str, texts: list[str], cells: Texts, reading: Read
 def _decimal_marks(columns: dict[str, list[str]], reading: Reading) -> dict[str, str]:
     """A column that can be read in one way only speaks for those, like 1,250, that can be read in two."""
     fitting = {name: fitting_marks(texts) for name, texts in columns.items()}
+    if "separator" not in reading.understood:  # a spreadsheet's own number 1.234 is never 1234
+        fitting |= {n: [] for n, marks in fitting.items() if marks == [","] and any(map(_is_two_faced, columns[n]))}
     shown = {marks[0] for marks in fitting.values() if len(marks) == 1} | set(reading.understood.get("decimal", ""))
     agreed = reading.options.decimal or (next(iter(shown)) if len(shown) == 1 else "")
     reading.understood["decimal"] = agreed or "."
@@ -163,10 +165,22 @@ def _decimal_marks(columns: dict[str, list[str]], reading: Reading) -> dict[str,
                 example = next(text for text in texts if not NUMBER[agreed or "."].fullmatch(text))
                 mark = "point" if marks[0] == "." else "comma"
                 reading.doubt(f"{quoted(name)} was read with a decimal {mark}, as in {example}, unlike the rest.")
+            elif grouped := _only_two_faced(texts, "," if marks[0] == "." else "."):
+                reading.doubt(f"In {quoted(name)}, {grouped} was read as {to_numbers([grouped], marks[0])[0]:g}.")
         else:
             settled[name] = ""
             reading.doubt(f"{quoted(name)} mixes decimal points and commas. Both were read as the decimal mark.")
     return settled
+
+
+def _is_two_faced(text: str, sign: str = ".") -> bool:
+    return sign in text and len(fitting_marks([text])) == 2
+
+
+def _only_two_faced(texts: list[str], sign: str) -> str:
+    """A value such as 1,250 beside 2.5, where no 1,250.5 shows that the sign marks thousands."""
+    signed = [text for text in texts if sign in text]
+    return signed[0] if signed and all(_is_two_faced(text, sign) for text in signed) else ""
 
 
 def _either_mark(name: str, texts: list[str], agreed: str, reading: Reading) -> str:
@@ -193,17 +207,14 @@ def _either_mark(name: str, texts: list[str], agreed: str, reading: Reading) -> 
     return agreed
 
 
+def _own_mark(text: str) -> str:
+    marks = fitting_marks([text])
+    return marks[-1] if "," in text else marks[0]
+
+
 def _numbers(cells: Texts, spellings: dict[str, str], mark: str) -> Floats:
     texts = list(spellings.values())
-    if mark:
-        numbers = to_numbers(texts, mark)
-    else:
-        numbers = [
-            to_numbers(
-                [text], "," if text.rfind(",") > text.rfind(".") and text.count(",") == 1 else fitting_marks([text])[0]
-            )[0]
-            for text in texts
-        ]
+    numbers = to_numbers(texts, mark) if mark else [to_numbers([text], _own_mark(text))[0] for text in texts]
     by_value = np.full(len(cells.values), np.nan)
     by_value[[value in spellings for value in cells.values]] = numbers
     return by_value[cells.codes]

@@ -36,8 +36,6 @@ def read_large(
     samples = [[row[at].strip() for _, row in sample if at < len(row)] for at in range(count)]
     mark, measured = _measured(samples, absent, reading) if numbers else (".", set())
     measured -= zeros
-    # A Categorical is the quickest way to read a few distinct values, and the slowest to read many.
-    kinds = {at: "category" if 2 * len(set(texts)) < len(texts) else object for at, texts in enumerate(samples)}
 
     def parse(floats: set[int]) -> Iterator[pd.DataFrame]:
         stream = io.BytesIO(data)
@@ -46,7 +44,7 @@ def read_large(
             "sep": delimiter,
             "names": range(count),
             "index_col": False,
-            "dtype": {at: kind for at, kind in kinds.items() if at not in floats},
+            "dtype": {at: object for at in range(count) if at not in floats},
             "na_values": {at: list(absent) for at in floats},
             "keep_default_na": False,
             "decimal": mark,
@@ -64,7 +62,7 @@ def read_large(
             parts, failed = list[list[Cells]]([] for _ in range(count)), set[int]()
             for chunk in parse(measured):
                 for at in range(count):
-                    cells = _floats(chunk[at]) if at in measured else _texts(chunk[at])
+                    cells = _floats(chunk[at]) if at in measured else Texts.of(chunk[at].to_numpy())
                     failed.add(at) if cells is None else parts[at].append(cells)
             if not failed:
                 break
@@ -79,12 +77,12 @@ def read_large(
 
 
 def _measured(samples: list[list[str]], absent: set[str], reading: Reading) -> tuple[str, set[int]]:
-    """The decimal mark, and the columns of many distinct numbers that can be read in one way only."""
+    """The decimal mark, and the columns of numbers that can be read in one way only."""
     marks = {}
     for at, texts in enumerate(samples):
         distinct = set(texts) - absent
         fitting = fitting_marks(distinct)
-        if len(distinct) > 20 and (len(fitting) == 1 or (fitting and not set("".join(distinct)) & set(".,"))):
+        if distinct and (len(fitting) == 1 or (fitting and not set("".join(distinct)) & set(".,"))):
             marks[at] = fitting
     shown = Counter(fitting[0] for fitting in marks.values() if len(fitting) == 1)
     mark = reading.options.decimal or max(shown, key=shown.__getitem__, default=".")
@@ -98,12 +96,6 @@ def _floats(values: pd.Series) -> Cells | None:
         return None
     numbers = values.to_numpy(dtype=float)
     return None if (np.abs(numbers) >= EXACT_UP_TO).any() else numbers
-
-
-def _texts(values: pd.Series) -> Texts:
-    if isinstance(values.array, pd.Categorical):
-        return Texts.coded(values.array.codes, values.array.categories.tolist())
-    return Texts.of(values.to_numpy())
 
 
 def _scan(data: bytes, offset: int, delimiter: int, reading: Reading) -> tuple[Integers, Integers, set[int]] | None:

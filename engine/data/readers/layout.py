@@ -89,7 +89,7 @@ def _header(rows: list[Row]) -> int:
         return 2 * _filled(row) > usual and (_filled(row) > 1 or most == 1 or (len(row) == 2 and not row[0]))
 
     def is_comment(row: Row) -> bool:
-        return bool(row) and row[0].startswith(("# ", "##", "```")) and (_filled(row) < usual or usual == 1)
+        return bool(row) and row[0].startswith(("# ", "##", "```")) and (_filled(row) != usual or usual == 1)
 
     fallback = next(index for index, row in enumerate(rows) if any(row))
     first = next((index for index, row in enumerate(rows) if spans(row) and not is_comment(row)), fallback)
