@@ -8,6 +8,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.design.transforms import degree_name
 from engine.errors import InputError
+from engine.results.blocks import Format, Heading, Table
 from engine.spec import Column, Spec
 
 Scheme = Literal["treatment", "sum", "half", "helmert", "difference", "polynomial", "custom"]
@@ -23,6 +24,7 @@ SCHEME_NAMES: dict[Scheme, str] = {
 }
 SCHEMES_WITH_REFERENCE = ("treatment", "half", "sum")
 MOST_POLYNOMIAL_LEVELS = 20
+MOST_CODED_LEVELS = 30  # for a matrix that is shown or typed
 
 
 class Contrast(Spec, frozen=True):
@@ -83,12 +85,28 @@ def coding_matrix(coding: Coding, levels: tuple[str, ...]) -> CodingMatrix:
     return _custom(coding, levels)
 
 
+def coding_table(coding: Coding, levels: tuple[str, ...], coded: CodingMatrix) -> Table:
+    values = coded.matrix.round(12)
+    kind: Format = "integer" if (values == values.round()).all() else "number"
+    return Table(
+        f"Coding of {coding.column}",
+        (Heading("Level", "text"), *(Heading(label, kind) for label in coded.labels)),
+        tuple((level, *row) for level, row in zip(levels, values.tolist(), strict=True)),
+        note=f"{SCHEME_NAMES[coding.scheme]}.",
+        guide="Each column is the predictor of one coefficient, and shows the value that it takes at each level.",
+    )
+
+
 def _custom(coding: Coding, levels: tuple[str, ...]) -> CodingMatrix:
     """The inverse of the hypothesis matrix, which is completed with comparisons orthogonal to those given."""
     hypotheses = [np.full(len(levels), 1 / len(levels))]
     for contrast in coding.contrasts:
         weights = dict(contrast.weights)
         name = f'The contrast "{contrast.name}" of "{coding.column}"'
+        if not contrast.name or [other.name for other in coding.contrasts].count(contrast.name) > 1:
+            raise InputError(f'Each contrast of "{coding.column}" needs a name of its own.')
+        if not all(weight == 0 or 1e-9 < abs(weight) < 1e9 for weight in weights.values()):
+            raise InputError(f"{name} has a weight that is too large, too small or not a number.")
         if absent := [level for level, weight in weights.items() if weight and level not in levels]:
             raise InputError(f'{name} uses the level "{absent[0]}", which is not in the rows analysed.')
         hypotheses.append(np.array([weights.get(level, 0.0) for level in levels]))

@@ -31,7 +31,10 @@ class Variable(Spec, frozen=True):
 
     @property
     def label(self) -> str:
-        return f"{self.transform}({self.column})" if self.transform not in ("", "factor") else self.column
+        if self.transform in ("", "factor"):
+            return self.column
+        word = {"center": "centred", "scale": "per SD", "poly": "polynomial", "rcs": "spline"}.get(self.transform)
+        return f"{self.column} ({word})" if word else f"{self.transform}({self.column})"
 
 
 Term = tuple[Variable, ...]

@@ -89,7 +89,7 @@ def _polynomial(variable: Variable, x: Floats, counts: Floats) -> Basis:
         lambda values: powers(values) @ to_orthonormal,
         tuple(str(power + 1) for power in range(degree)) if degree > 1 else ("",),
         tuple(f"{variable.column} ({degree_name(power + 1)})" for power in range(degree)),
-        f"an orthogonal polynomial of degree {degree}",
+        f"entered as an orthogonal polynomial of degree {degree}",
     )
 
 
@@ -130,7 +130,7 @@ def _spline(variable: Variable, x: Floats, counts: Floats) -> Basis:
         expand,
         tuple(variable.column + "'" * index for index in range(len(knots) - 1)),
         tuple(f"{variable.column} ({f'curve {index}' if index else 'linear'})" for index in range(len(knots) - 1)),
-        f"a restricted cubic spline with knots at {', '.join(f'{knot:.4g}' for knot in knots)}",
+        f"entered as a restricted cubic spline with knots at {', '.join(f'{knot:.4g}' for knot in knots)}",
     )
 
 

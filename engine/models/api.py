@@ -31,6 +31,7 @@ def fit(
     method: str = "auto",
     quadrature: int | str = "auto",
     *,
+    baseline: object = None,
     weights: str | None = None,
     robust: bool = False,
     cluster: str | None = None,
@@ -48,13 +49,14 @@ def fit(
         "event": "" if event is None else level_name(event),
         "method": method,
         "quadrature": quadrature.item() if isinstance(quadrature, np.generic) else quadrature,
+        "baseline": "" if baseline is None else level_name(baseline),
         "weights": weights or "",
         "robust": robust,
         "cluster": cluster or "",
         "intervals": intervals,
     }
-    if not isinstance(reference, Mapping | None):
-        raise InputError("reference takes a dict from columns to their reference levels.")
+    if not isinstance(reference, Mapping | None) or parsed.outcome in (reference or {}):
+        raise InputError("reference takes a dict from predictors to levels. For the outcome, give event or baseline.")
     by_column, reference = coding if isinstance(coding, Mapping) else {}, reference or {}
     options["coding"] = "treatment" if isinstance(coding, Mapping) else coding
     options["codings"] = [

@@ -3,61 +3,120 @@
 import numpy as np
 
 from engine.design.matrices import FactorEncoder
+from engine.models.culprits import culprits
+from engine.models.outcome import are_proportions
 from engine.models.random_notices import random_notices
+from engine.models.robust import clusters_of
 from engine.models.setup import Model
 from engine.results.blocks import Notice
-from engine.results.formats import listed
+from engine.results.formats import counted, listed
 from engine.stats.estimator import Solution
-from engine.stats.separation import Separation
+from engine.stats.firth import firth_applies
+
+FEW_CLUSTERS = 30
+MOST_SCALE_POINTS = 11
+POISSON_LIKE = 1e6  # theta over the largest count, beyond which the extra variance is nothing
 
 
 def fit_notices(model: Model, solution: Solution) -> list[Notice]:
-    notices = []
+    found = [_trouble(model, solution), _guessed_family(model), _aliased(model), _few_clusters(model)]
+    return [*filter(None, [*found, _no_overdispersion(model, solution)]), *random_notices(model, solution)]
+
+
+def _trouble(model: Model, solution: Solution) -> Notice | None:
+    penalised = solution.estimator.penalised
     if solution.separation:
-        notices.append(_separation_notice(model, solution.separation, solution.estimator.penalised))
-    elif not solution.estimate.converged and not solution.trouble:
-        text = "The fit stopped short of the maximum, so do not rely on it. Look for extreme values."
-        notices.append(Notice(text, "warning"))
-    if not model.kept.all():
-        aliased = [label for label, kept in zip(model.design.labels, model.kept, strict=True) if not kept]
-        notices.append(
-            Notice(
-                f"Left out because the terms before already determine {'it' if len(aliased) == 1 else 'them'}: "
-                f"{listed(aliased)}. The usual causes are a constant or repeated predictor, and an empty cell.",
-                "warning",
-            )
-        )
-    return notices + random_notices(model, solution)
+        cause = f"{culprits(model, solution.separation)} Maximum likelihood has no finite answer"
+    elif solution.trouble and not model.groupings:
+        cause = "The outcome is predicted almost perfectly, and maximum likelihood does not settle on an answer"
+    elif solution.estimate.converged or solution.trouble:
+        return None
+    else:
+        return Notice("The fit stopped short of the maximum, so do not rely on it. Look for extreme values.", "warning")
+    if not penalised:
+        remedy = model.spec.but(method="auto").as_remedy("Use a penalised fit")
+        return Notice(f"{cause}, so the estimates and tests shown mean nothing.", "warning", (remedy,))
+    if not solution.estimate.converged:
+        return Notice(f"{cause}, and a penalised fit did not converge either. Simplify the model.", "warning")
+    method = "Firth's penalised likelihood" if firth_applies(model.problem) else "a fit penalised by weak priors"
+    return Notice(
+        f"{cause}, so these estimates come from {method}, which keeps them finite. The data show the direction of "
+        "a separated effect, but set no real limit to its size."
+    )
 
 
-def _separation_notice(model: Model, separation: Separation, penalised: bool) -> Notice:
-    cause = f"The outcome is predicted perfectly {_culprit(model, separation)} (separation)"
-    if penalised:
+def _guessed_family(model: Model) -> Notice | None:
+    """Numbers do not say what they measure, so a doubtful guess is said aloud."""
+    spec, family, name = model.spec, model.problem.family, model.outcome.name
+    if spec.family or spec.link or family.name not in ("gaussian", "poisson"):
+        return None
+    y, linear = family.y, spec.but(family="gaussian")
+    if are_proportions(y):
+        remedies = [linear.but(robust=not model.groupings).as_remedy("Keep the linear model")]
+        if size := spec.weights or spec.counts:
+            with_trials = spec.but(formula=spec.formula.but(trials=size), weights="", counts="")
+            remedies.insert(0, with_trials.as_remedy(f"Use {size} as the number of trials"))
         return Notice(
-            f"{cause}, so maximum likelihood has no finite answer. These estimates come from a penalised fit, "
-            "which keeps them finite by pulling them gently towards zero."
+            f"{name} looks like proportions, but has no numbers of trials, so this is a linear model. That can "
+            "mislead, above all near 0 and 1. For a logistic model, choose the number of trials under More options, "
+            '"Out of", or analyse the single trials.',
+            "warning",
+            tuple(remedies),
         )
-    remedy = model.spec.but(method="auto").as_remedy("Use a penalised fit")
-    return Notice(f"{cause}. The true estimates are infinite, and those shown mean nothing.", "warning", (remedy,))
+    if spec.formula.offsets or spec.weights:
+        return None
+    if family.name == "gaussian":
+        if y.min() < 0 or (y != np.round(y)).any() or not _is_table(model):
+            return None
+        text = f"{name} was taken for a measurement. If it holds the counts of a table, use a log-linear model."
+        return Notice(text, "info", (spec.but(family="poisson").as_remedy("Treat it as counts"),))
+    if y.min() == 0 or _is_table(model):
+        return None
+    remedies = [linear.as_remedy("Treat it as a measurement")]
+    if y.max() <= MOST_SCALE_POINTS:
+        remedies.insert(0, spec.but(family="ordinal").as_remedy("Treat it as a rating scale"))
+    text = f"{name} holds whole numbers and was taken for a count, although it is never 0."
+    return Notice(text, "warning", tuple(remedies))
 
 
-def _culprit(model: Model, separation: Separation) -> str:
-    """The cells of the simplest term that are wholly separated; failing that, the predictors that run away."""
-    frame, design = model.frame, model.design
-    for term in filter(None, design.terms):
-        if not all(isinstance(design.encoders[v], FactorEncoder) or _is_binary(model.settings[v]) for v in term):
-            continue
-        cells = frame.factor(*(variable.column for variable in term)).codes
-        separated = np.flatnonzero(np.bincount(cells, ~separation.rows) == 0)
-        if len(separated) and not separation.rows.all():
-            factors = {variable.column: frame.factor(variable.column) for variable in term}
-            rows = np.unique(cells, return_index=True)[1][separated]
-            names = [" with ".join(f'{n} = "{f.levels[f.codes[row]]}"' for n, f in factors.items()) for row in rows]
-            return f"for {listed(names, 4)}"
-    running = set(np.flatnonzero(model.kept)[separation.columns])
-    columns = [v.column for term, own in design.columns_of.items() if running.intersection(own) for v in term]
-    return f"by {listed(list(dict.fromkeys(columns)))}"
+def _is_table(model: Model) -> bool:
+    """Whether there is one row for each combination of some factors."""
+    columns = [v.column for v, encoder in model.design.encoders.items() if isinstance(encoder, FactorEncoder)]
+    n_rows = len(model.frame.rows)
+    return bool(columns) and n_rows <= 10_000 and len(model.frame.factor(*columns).levels) == n_rows
 
 
-def _is_binary(values: np.ndarray) -> bool:
-    return bool(((values == values.min()) | (values == values.max())).all())
+def _aliased(model: Model) -> Notice | None:
+    aliased = [label for label, kept in zip(model.design.labels, model.kept, strict=True) if not kept]
+    if not aliased:
+        return None
+    matched = bool(model.spec.formula.strata)
+    usual = "a variable that the sets were matched on" if matched else "a constant or repeated predictor"
+    return Notice(
+        f"Left out because the {'sets and the ' * matched}terms before already determine "
+        f"{'it' if len(aliased) == 1 else 'them'}: {listed(aliased)}. The usual causes are {usual}, and an empty cell.",
+        "warning",
+    )
+
+
+def _few_clusters(model: Model) -> Notice | None:
+    name = model.spec.cluster
+    clusters = clusters_of(model) if name else None
+    if clusters is None or clusters.max() + 1 >= FEW_CLUSTERS:
+        return None
+    return Notice(
+        f"There are only {counted(clusters.max() + 1, 'cluster')} of {name}. With fewer than about {FEW_CLUSTERS}, "
+        f"robust standard errors tend to be too small. Consider making {name} a grouping factor instead.",
+        "warning",
+    )
+
+
+def _no_overdispersion(model: Model, solution: Solution) -> Notice | None:
+    family = model.problem.family
+    if family.name != "negative_binomial" or solution.estimate.extra[0] < np.log(POISSON_LIKE * family.y.max()):
+        return None
+    return Notice(
+        "The counts vary no more than Poisson counts do, so θ is infinite and this is the Poisson model.",
+        "info",
+        (model.spec.but(family="poisson").as_remedy("Use the Poisson family"),),
+    )

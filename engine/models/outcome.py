@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Floats
-from engine.design.codings import reference_level
+from engine.design.codings import Coding, reference_level
 from engine.design.frame import Factor, Frame
 from engine.design.terms import quoted
 from engine.errors import InputError
@@ -43,6 +43,8 @@ def make_outcome(frame: Frame, spec: ModelSpec) -> Outcome:
         )
     if spec.event and (family != "binomial" or spec.formula.is_aggregated):
         raise InputError(f'An event ("{spec.event}") can be chosen only for a binomial model of single trials.')
+    if spec.baseline and family != "multinomial":
+        raise InputError(f'A baseline ("{spec.baseline}") can be chosen only for a multinomial model.')
     if spec.formula.offsets and family == "multinomial":
         raise InputError("A multinomial model cannot have an offset.")
     if spec.formula.is_aggregated:
@@ -71,7 +73,7 @@ def make_outcome(frame: Frame, spec: ModelSpec) -> Outcome:
         if not spec.formula.intercept:
             raise InputError("An ordinal model cannot do without the intercept, which its thresholds take up.")
         return Outcome(name, Ordinal(factor.codes, frame.counts, len(levels), LINKS[link]), levels)
-    baseline = reference_level(spec.coding_of(name).but(scheme="treatment"), levels)
+    baseline = reference_level(Coding(name, reference=spec.baseline), levels)
     order = (baseline, *(level for level in levels if level != baseline))
     codes = np.array([order.index(level) for level in levels])[factor.codes]
     return Outcome(name, Multinomial(codes, frame.counts, len(levels)), order)
@@ -81,9 +83,8 @@ def with_successes(frame: Frame, spec: ModelSpec) -> Frame:
     """An outcome that is a proportion of its trials becomes their number of successes."""
     name, trials = spec.formula.outcome, frame.numbers(spec.formula.trials)
     values = frame.numbers(name)
-    successes, slack = values, 1e-7
-    if are_proportions(values):
-        successes, slack = values * trials, 0.00501 * trials  # they may have been rounded to two decimals
+    successes = values * trials if are_proportions(values) else values
+    slack = 0.00501 * trials if are_proportions(values) else 1e-7  # proportions may be rounded to two decimals
     if len(wrong := np.flatnonzero((successes < 0) | (np.abs(successes - np.round(successes)) > slack))):
         raise InputError(
             f'"{name}" must hold counts of successes, or proportions of "{spec.formula.trials}", but row '

@@ -29,11 +29,12 @@ class ModelSpec(Spec, frozen=True):
     counts: Annotated[Column, Meta(description="a column of frequencies")] = ""
     event: Annotated[str, Meta(description="the outcome level modelled as 1; by default the last")] = ""
     coding: Annotated[Scheme, Meta(description="of the factors")] = "treatment"
-    codings: tuple[Coding, ...] = ()  # for single factors; a multinomial outcome's reference is its baseline
+    codings: tuple[Coding, ...] = ()  # for single factors
     method: Annotated[
         Literal["auto", "ml", "penalized"], Meta(description="auto penalises only where maximum likelihood fails")
     ] = "auto"
     quadrature: Annotated[int | Literal["auto"], Meta(description="auto, or a number of points; 1 is Laplace")] = "auto"
+    baseline: Annotated[str, Meta(description="of a multinomial outcome; by default its first level")] = ""
     weights: Annotated[Column, Meta(description="a column of precision weights, for a linear model")] = ""
     robust: Annotated[bool, Meta(description="sandwich standard errors")] = False
     cluster: Annotated[Column, Meta(description="a column of clusters, for cluster-robust standard errors")] = ""

@@ -139,8 +139,10 @@ def global_tests(fit: FittedModel, progress: Progress) -> dict[str, Test]:
     """Those of "f", "lr", "wald" and "score" that hold for this fit."""
     if fit.is_linear:
         return {"f": whole_model_test(fit, "wald", progress)}
-    tests = {name: whole_model_test(fit, name, progress) for name in dict.fromkeys((usable(fit), usable(fit, "wald")))}
-    return {**tests} if fit.is_mixed or fit.is_robust else {**tests, "score": score_test(fit, progress)}
+    if fit.is_robust:
+        return {"wald": whole_model_test(fit, "wald", progress)}
+    tests = {"lr": whole_model_test(fit, "lr", progress), "wald": whole_model_test(fit, "wald", progress)}
+    return tests if fit.is_mixed else {**tests, "score": score_test(fit, progress)}
 
 
 def linearity_tests(fit: FittedModel, statistic: Statistic, progress: Progress) -> dict[Variable, Test]:

@@ -1,74 +1,126 @@
 """A model's findings in plain sentences."""
 
-import numpy as np
+from collections.abc import Mapping
 
-from engine.analyses.model.vocabulary import modelled, scale_of
-from engine.design.codings import reference_level
-from engine.design.matrices import FactorEncoder
+from engine.analyses.model.effect_sizes import MOST_EFFECTS, Effect, EffectSizes
+from engine.analyses.model.vocabulary import capitalised, modelled, scale_of
 from engine.design.terms import Term, Variable, contains
-from engine.models.fitted import FittedModel
-from engine.models.predictions import combine, make_grid
 from engine.results.blocks import Text
 from engine.results.formats import format_cell, interval_phrase, listed, p_phrase
-from engine.stats.inference import ChiSquareTest, exponentiated
+from engine.stats.inference import Test
 
 MOST_SENTENCES = 6
+ALPHA = 0.05
 
 
-def findings(fit: FittedModel, tests: dict[Term, ChiSquareTest]) -> list[Text]:
+def findings(sizes: EffectSizes, tests: Mapping[Term, Test], linearity: Mapping[Variable, Test]) -> list[Text]:
+    fit = sizes.fit
     if not fit.converged:
         return []
-    tested = [term for term, test in tests.items() if test.df]
+    tested = [term for term, test in tests.items() if test.p >= 0]  # not NaN
     shown = sorted(tested, key=lambda term: tests[term].p)[:MOST_SENTENCES]
-    return [Text(_sentence(fit, term, tests[term]), "finding") for term in tested if term in shown]
+    sentences = [
+        _interaction(sizes, term, tests) if len(term) > 1 else _main_effect(sizes, term[0], tests, linearity)
+        for term in tested
+        if term in shown
+    ]
+    notes = []
+    if any(len(term) == 1 and not all(term[0] in other for other in tested) for term in shown):
+        notes.append("Each comparison holds the other predictors fixed.")
+    if shown and fit.is_mixed and fit.family.name != "gaussian":
+        notes.append(f"Effects are for a typical {listed([grouping.name for grouping in fit.model.groupings])}.")
+    if len(tested) > len(shown):
+        notes.append(f"These are the {len(shown)} clearest of {len(tested)} terms.")
+    return [Text(sentence, "finding") for sentence in sentences] + [Text(" ".join(notes), "note")] * bool(notes)
 
 
-def _sentence(fit: FittedModel, term: Term, test: ChiSquareTest) -> str:
-    clear, p = test.p < 0.05, p_phrase(test.p)
-    first, *others = (variable.label for variable in term)
-    if others:
-        claim = f"the effect of {first} depends on {'the combination of ' * (len(others) > 1)}{listed(others)} ({p})."
-        return claim[0].upper() + claim[1:] if clear else f"There is no clear evidence that {claim}"
-    ratio = _ratio_sentence(fit, term[0], p) if test.df == 1 else ""
-    if ratio:
-        return ratio if clear else f"{ratio} The data do not settle the direction."
-    claim = f"{fit.model.outcome.name} is related to {first} ({p})."
-    return f"There is {'' if clear else 'no clear '}evidence that {claim}"
+def _evidence(claim: str, test: Test) -> str:
+    return f"There is {'' if test.p < ALPHA else 'no clear '}evidence that {claim} ({p_phrase(test.p)})."
 
 
-def _ratio_sentence(fit: FittedModel, variable: Variable, p: str) -> str:
-    """From predictions rather than from a coefficient, so that no coding can change it."""
-    scale, encoder, name = scale_of(fit), fit.model.encoders[variable], variable.column
-    if not scale.ratio or fit.family.width > 1:
-        return ""
-    if isinstance(encoder, FactorEncoder) and len(encoder.levels) == 2:
-        low = reference_level(encoder.coding.but(scheme="treatment"), encoder.levels)
-        high = next(level for level in encoder.levels if level != low)
-        grid, comparison = make_grid(fit, {name: [low, high]}), f'for {name} = "{high}" as for "{low}"'
-    elif sum(other.column == name for other in fit.model.encoders) == 1 and variable.transform in (
-        "",
-        "center",
-        "scale",
-    ):
-        if isinstance(encoder, FactorEncoder):
-            return ""
-        values = fit.model.settings[variable]
-        step = 10 ** np.floor(np.log10(np.ptp(values) / 2)) if not 1 <= np.ptp(values) < 200 else 1.0
-        grid, comparison = (
-            make_grid(fit, {name: values.mean() + np.array([0, step])}),
-            f"for each rise of {step:g} in {name}",
-        )
-    else:
-        return ""
-    effect = combine(fit, np.diff(grid.x, axis=0))
-    ratio, lower, upper = exponentiated(np.concatenate([effect.estimate, effect.lower, effect.upper]))
-    if np.isnan(ratio):
-        return ""
-    terms = fit.model.spec.formula.terms
-    partners = dict.fromkeys(v.column for term in terms if contains(term, (variable,)) for v in term if v != variable)
-    averaged = f", averaged over {listed(list(partners))}" if partners else ""
-    what = f"a higher {modelled(fit)}" if fit.family.name == "ordinal" else modelled(fit)
-    return (
-        f"The {scale.quantity} of {what} {'were' if scale.quantity == 'odds' else 'was'} "
-        f"{format_cell(ratio, 'ratio')} times as high {comparison}{averaged} ({interval_phrase(lower, upper)}; {p})."
-    )
+def _main_effect(
+    sizes: EffectSizes, variable: Variable, tests: Mapping[Term, Test], linearity: Mapping[Variable, Test]
+) -> str:
+    test, effects = tests[variable,], sizes.effects(variable)
+    averaged = averaged_over(sizes, variable)
+    related = _evidence(f"{sizes.fit.model.outcome.name} is related to {variable.column}{averaged}", test)
+    if variable in linearity and linearity[variable].p >= 0:
+        return f"{related} {_evidence('the relation departs from a straight line', linearity[variable])}"
+    if len(effects) != 1 or sizes.is_selection(variable):
+        if not (effects and test.p < ALPHA):
+            return related
+        lead = "The clearest of many comparisons: " if sizes.is_selection(variable) else ""
+        described = describe(sizes, effects)
+        return f"{related} {lead + described if lead else capitalised(described)}."
+
+    # An average over an interaction is not the hypothesis that the term's test has, so it gets no p of that test.
+    effect = effects[0]
+    sentence = f"{capitalised(describe(sizes, effects, averaged, '' if averaged else p_phrase(test.p)))}."
+    if any(contains(term, (variable,)) and other.p < ALPHA for term, other in tests.items()):
+        return f"{sentence} This average hides the interaction."
+    if not averaged and effect.is_clear != (test.p < ALPHA):
+        return f"{sentence} The test and the interval disagree, so the evidence is borderline."
+    return sentence if effect.is_clear else f"{sentence} The data do not settle the direction."
+
+
+def averaged_over(sizes: EffectSizes, variable: Variable) -> str:
+    """Such as ", averaged over phrase"; empty for a predictor that is in no interaction."""
+    partners = sizes.partners(variable)
+    factors = listed([partner.column for partner in partners if sizes.levels(partner)])
+    numbers = listed([partner.column for partner in partners if not sizes.levels(partner)])
+    return f", averaged over {factors}" * bool(factors) + f", at the mean of {numbers}" * bool(numbers)
+
+
+def _interaction(sizes: EffectSizes, term: Term, tests: Mapping[Term, Test]) -> str:
+    test, (first, *others) = tests[term], term
+    if len(term) == 2 and (len(sizes.steps(first)) != 1 or not sizes.levels(others[0])) and sizes.levels(first):
+        first, others = others[0], [first]
+    names = f"{'the combination of ' * (len(others) > 1)}{listed([other.label for other in others])}"
+    sentence = _evidence(f"the effect of {first.label} depends on {names}", test)
+    levels = sizes.levels(others[0])
+    is_simple = sizes.partners(first) == others and len(others) == 1 and len(sizes.steps(first)) == 1
+    if not (test.p < ALPHA and is_simple and sizes.fit.family.width == 1 and len(levels) <= MOST_EFFECTS):
+        return sentence
+    for level, written in levels.items():
+        if effects := sizes.effects(first, ((others[0].column, level),)):
+            sentence += f" Where {others[0].column} = {written}, {describe(sizes, effects)}."
+    return sentence
+
+
+def describe(sizes: EffectSizes, effects: list[Effect], qualifier: str = "", p: str = "") -> str:
+    """Such as: the odds of low = "1" were 2.80 times as high for smoke = "yes" as for "no" (95% CI 1.29 to 6.05)."""
+    scale, parts, last = scale_of(sizes.fit), [], None
+    for effect in effects:
+        step, (value, lower, upper) = effect.step, sizes.shown(effect)
+        direction = "higher" if value >= 0 else "lower"
+        if scale.ratio:
+            size, joint, interval = f"{format_cell(value, 'ratio')} times as high", "as", interval_phrase(lower, upper)
+        elif sizes.fit.family.name == "gaussian":
+            lower, upper = (lower, upper) if value >= 0 else (-upper, -lower)
+            size, joint = f"{format_cell(abs(value))} {direction}", "than"
+            interval = interval_phrase(lower, upper, "number")
+        else:
+            size, joint = direction, "than"
+            interval = (
+                f"{scale.link.lower()} difference {format_cell(value)}, {interval_phrase(lower, upper, 'number')}"
+            )
+        subject = "" if effect.category == last else f"{_subject(sizes, effect.category)} "
+        against = f" {joint} for {step.against}" if step.against else ""
+        parts.append(f"{subject}{size} for {step.to}{against}{qualifier} ({interval}{'; ' * bool(p)}{p})")
+        last = effect.category
+    return listed(parts)
+
+
+def _subject(sizes: EffectSizes, category: str) -> str:
+    fit = sizes.fit
+    outcome, family = fit.model.outcome, fit.family.name
+    if family == "multinomial":
+        return f'the odds of {outcome.name} = "{category}" rather than "{outcome.levels[0]}" were'
+    if family == "gaussian" or fit.family.link_name == "log":
+        is_rate = family != "gaussian" and fit.model.spec.formula.offsets
+        return f"the {'rate' if is_rate else 'mean'} of {outcome.name} was"
+    what = modelled(fit)
+    if family == "ordinal":
+        levels = outcome.levels if len(outcome.levels) <= 5 else (*outcome.levels[:2], "…", outcome.levels[-1])
+        what = f"a higher {outcome.name} ({' < '.join(levels)})"
+    return f"the odds of {what} were" if scale_of(fit).ratio else f"the probability of {what} was"

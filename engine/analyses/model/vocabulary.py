@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from engine.models.fitted import FittedModel
+from engine.models.term_tests import Statistic
 from engine.results.formats import counted, listed
 
 
@@ -29,44 +30,84 @@ def model_name(fit: FittedModel) -> str:
     family, link = fit.family.name, fit.family.link_name
     kind = {
         "binomial": link if fit.is_mixed or link != "logit" else "logistic",
+        "conditional": "conditional logistic",
         "ordinal": f"ordinal {link}",
         "multinomial": "multinomial logit",
         "poisson": "Poisson",
         "negative_binomial": "negative binomial",
         "gaussian": "linear",
     }[family]
-    return ("penalised " if fit.penalised else "") + (f"mixed {kind} model" if fit.is_mixed else f"{kind} regression")
+    penalised = "Firth " if fit.is_firth else "penalised " if fit.penalised else ""
+    return penalised + (f"mixed {kind} model" if fit.is_mixed else f"{kind} regression")
 
 
 def modelled(fit: FittedModel) -> str:
     outcome = fit.model.outcome
-    return outcome.event if fit.family.name == "binomial" else outcome.name
+    return outcome.event if fit.family.name in ("binomial", "conditional") else outcome.name
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def title(fit: FittedModel) -> str:
-    name = model_name(fit)
-    return f"{name[0].upper()}{name[1:]} of {modelled(fit)}"
+    return f"{capitalised(model_name(fit))} of {modelled(fit)}"
 
 
 def method_name(fit: FittedModel) -> str:
-    method = "penalised likelihood" if fit.penalised else "maximum likelihood"
+    if fit.is_firth:
+        return "Firth's penalised likelihood"
+    if fit.is_linear and not fit.penalised:
+        return "weighted least squares" if fit.model.spec.weights else "least squares"
+    method = "penalised likelihood with weak priors" if fit.penalised else "maximum likelihood"
     points = fit.solution.estimator.points
     if not fit.is_mixed or fit.family.name == "gaussian":
         return method
     return f"{method} ({f'adaptive quadrature, {points} points' if points > 1 else 'Laplace approximation'})"
 
 
-def subtitle(fit: FittedModel) -> str:
-    model, levels = fit.model, fit.model.outcome.levels
+def robust_name(fit: FittedModel) -> str:
+    units = fit.model.spec.cluster or fit.model.spec.formula.strata
+    name = f"robust to clustering by {units}" if units else "robust (sandwich)"
+    return f"{name}, and no smaller than the penalised model's own" if fit.penalised else name
+
+
+def interval_name(fit: FittedModel) -> str:
+    if fit.profiled:
+        return "profile penalised-likelihood" if fit.penalised else "profile-likelihood"
+    return "robust " * fit.is_robust + ("t" if fit.is_linear else "Wald")
+
+
+def test_name(fit: FittedModel, statistic: Statistic) -> str:
+    if statistic == "lr":
+        return "penalised " * fit.penalised + "likelihood-ratio"
+    return "robust " * fit.is_robust + ("F" if fit.is_linear else "Wald")
+
+
+def sample(fit: FittedModel) -> str:
+    """Such as "696 observations, 24 levels of child and 8 levels of item"."""
+    model, formula = fit.model, fit.model.spec.formula
     sizes = [counted(fit.n_obs, "observation")]
-    if model.spec.formula.is_aggregated:
+    if formula.is_aggregated:
         sizes.append(counted(fit.family.sizes.sum(), "trial"))
     sizes += [f"{len(grouping.levels):,} levels of {grouping.name}" for grouping in model.groupings]
-    against = ""
+    if formula.strata:
+        sizes.append(counted(len(model.frame.factor(formula.strata).levels), "matched set"))
+    if model.spec.cluster:
+        sizes.append(counted(len(model.frame.factor(model.spec.cluster).levels), "cluster"))
+    return listed(sizes)
+
+
+def subtitle(fit: FittedModel) -> str:
+    model, levels = fit.model, fit.model.outcome.levels
+    sentences = [f"{sample(fit)}.", model.frame.left_out()]
+    sets, observations = model.idle_sets
+    if sets:
+        sentences.append(
+            f"{counted(sets, 'set')} ({counted(observations, 'observation')}) left out for having one outcome."
+        )
     if fit.family.name == "ordinal":
-        against = f"Order: {' < '.join(levels)}."
+        sentences.append(f"Order: {' < '.join(levels)}.")
     elif levels:
-        against = f'Baseline: "{levels[0]}".'
-    return " ".join(
-        filter(None, [f"{listed(sizes)}.", model.frame.left_out(), against, f"Fitted by {method_name(fit)}."])
-    )
+        sentences.append(f'Baseline: "{levels[0]}".')
+    return " ".join(filter(None, [*sentences, f"Fitted by {method_name(fit)}."]))

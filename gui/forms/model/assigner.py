@@ -103,7 +103,10 @@ class Assigner(Field):
         self._fill_available()
 
     def _fill_available(self) -> None:
-        used, wanted = {*self._model.formula.columns(), self._model.counts}, self.search.text().casefold()
+        used, wanted = (
+            {*self._model.formula.columns(), self._model.counts, self._model.weights},
+            self.search.text().casefold(),
+        )
         names = (name for name in self._data.summaries if name not in used and wanted in name.casefold())
         self.available.fill([(name, name) for name in names], self._data)
 

@@ -6,7 +6,7 @@ from engine.data.dataset import Prepared
 from engine.design.editing import predictors, without_column
 from engine.design.terms import Variable
 from engine.models.spec import LINKS_OF, ModelSpec
-from gui.forms.fields import Choice, ColumnChoice, LevelChoice, is_count, levels
+from gui.forms.fields import Check, Choice, ColumnChoice, LevelChoice, is_count, is_numeric, levels
 from gui.forms.form import AnalysisForm
 from gui.forms.model.assigner import Assigner
 from gui.forms.model.codings import Codings
@@ -33,14 +33,17 @@ class ModelBuilder(AnalysisForm):
     def add_model_rows(self, groups: bool = True) -> None:
         self.add("Outcome", "model.formula.outcome", ColumnChoice())
         self.add("Event", "model.event", LevelChoice("model.formula.outcome", -1), self._has_event, "Modelled as 1")
+        baseline = LevelChoice("model.formula.outcome")
+        self.add("Baseline", "model.baseline", baseline, self._has_baseline, "Each other category is set against it")
         self.add("", "model", Assigner(groups))
         self.add("Interactions", "model.formula", Interactions(), lambda spec: len(predictors(spec.model.formula)) > 1)
         self.add("", "model", RandomGrid(), lambda spec: bool(spec.model.formula.random))
         self.add("", "model.formula", FormulaField())
 
     def add_model_folds(self) -> None:
-        self.fold("Codings and reference levels")
+        self.fold("Codings and transforms")
         self.add("", "model", Codings())
+        self.add_coding_rows()
         self.fold("More options")
         self.add("Family", "model.family", Choice(FAMILIES))
         self.add("Link", "model.link", Choice(_links))
@@ -48,7 +51,7 @@ class ModelBuilder(AnalysisForm):
             "Out of",
             "model.formula.trials",
             ColumnChoice(is_count, "Single trials"),
-            tip="If the outcome counts successes: the number of trials",
+            tip="If the outcome is a count or proportion of successes: the number of trials",
         )
         self.add(
             "Counts",
@@ -62,8 +65,42 @@ class ModelBuilder(AnalysisForm):
             Choice(_offsets),
             tip="Added with a coefficient of 1, such as the log of exposure",
         )
+        tip = "In a linear model: a row with twice the weight has half the variance"
+        self.add("Weights", "model.weights", ColumnChoice(is_numeric, "None"), self._has_weights, tip)
+        tip = "For conditional logistic regression: the column that says which rows were matched"
+        self.add("Matched sets", "model.formula.strata", ColumnChoice(none="None"), _has_matched_sets, tip)
         self.add("Estimation", "model.method", Choice(METHODS))
         self.add("Integration", "model.quadrature", Choice(POINTS), lambda spec: bool(spec.model.formula.random))
+
+    def add_coding_rows(self) -> None:
+        """A subclass's own rows in the fold of codings."""
+
+    def add_error_rows(self) -> None:
+        tip = "Errors that allow for dependence within each level of this column"
+        self.add("Clusters", "model.cluster", ColumnChoice(none="None"), _is_ordinary, tip)
+        self.add(
+            "",
+            "model.robust",
+            Check("Robust standard errors"),
+            lambda spec: _is_ordinary(spec) and not spec.model.cluster,
+            "Sandwich errors, which do not rely on the model's variance",
+        )
+
+    def _outcome_kind(self, spec: Any) -> str:
+        summary = self.data.summaries.get(spec.model.formula.outcome)
+        return summary.kind if summary else ""
+
+    def _has_baseline(self, spec: Any) -> bool:
+        model: ModelSpec = spec.model
+        is_nominal = self._outcome_kind(spec) == "nominal" and len(levels(model.formula.outcome, self.data)) > 2
+        is_usual = model.family is None and is_nominal and not model.event
+        return is_usual or model.family == "multinomial" or bool(model.baseline)
+
+    def _has_weights(self, spec: Any) -> bool:
+        model: ModelSpec = spec.model
+        is_measured = self._outcome_kind(spec) == "numeric" and len(levels(model.formula.outcome, self.data)) != 2
+        is_usual = model.family is None and is_measured and not model.formula.is_aggregated
+        return is_usual or model.family == "gaussian" or bool(model.weights)
 
     def _has_event(self, spec: Any) -> bool:
         model: ModelSpec = spec.model
@@ -73,17 +110,36 @@ class ModelBuilder(AnalysisForm):
     def adjust(self, path: str, spec: Any) -> Any:
         model: ModelSpec = spec.model
         formula = model.formula
-        if formula.outcome != self.spec.model.formula.outcome:
-            model = model.but(formula=without_column(formula, formula.outcome), event="", family=None, link=None)
+        before: ModelSpec = self.spec.model
+        if formula.outcome != before.formula.outcome and path:
+            formula = without_column(formula, formula.outcome)
+            if path == "model.formula.outcome":
+                formula = formula.but(trials="", failures="")
+            model = model.but(formula=formula, event="", baseline="", weights="", family=None, link=None)
         elif path == "model.family":
             found = levels(formula.outcome, self.data)
             needs_event = model.family == "binomial" and len(found) > 2 and not formula.is_aggregated
-            model = model.but(link=None, event=found[-1] if needs_event else "")
+            model = model.but(link=None, event=found[-1] if needs_event else "", baseline="")
+            model = model.but(weights=model.weights if model.family == "gaussian" else "")
         elif path == "model.formula.trials":
-            model = model.but(formula=formula.but(failures=""), event="", family=None)
+            model = model.but(formula=formula.but(failures=""), family=None)
+        elif path == "model.formula.strata" and formula.strata:
+            model = model.but(formula=without_column(formula, formula.strata).but(strata=formula.strata), link=None)
+        if model.formula.is_aggregated:
+            model = model.but(event="", weights="")
+        if model.formula.random:
+            model = model.but(robust=False, cluster="")
         if len({frozenset(term.group) for term in model.formula.random}) > 1 and path != "model.quadrature":
             model = model.but(quadrature="auto")
         return spec.but(model=model)
+
+
+def _is_ordinary(spec: Any) -> bool:
+    return not spec.model.formula.random
+
+
+def _has_matched_sets(spec: Any) -> bool:
+    return bool(spec.model.formula.strata) or (getattr(spec, "takes_matched_sets", False) and _is_ordinary(spec))
 
 
 def _links(spec: Any, data: Prepared) -> dict[str | None, str]:

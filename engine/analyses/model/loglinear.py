@@ -1,0 +1,190 @@
+"""Log-linear models: which associations a table of several variables needs."""
+
+import itertools
+import math
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+import engine
+from engine.analyses.base import Analysis
+from engine.analyses.model.reporting import test_phrase
+from engine.analyses.model.tables import coefficient_table, term_table, tests_table
+from engine.arrays import Floats
+from engine.data.simulated import simulated_trials
+from engine.design.frame import Frame, make_frame
+from engine.design.terms import Formula, Term, Variable, contains, factorial, in_order, term_label
+from engine.errors import InputError
+from engine.models.culprits import culprits
+from engine.models.fitted import FittedModel, fit_model
+from engine.models.profile import with_intervals
+from engine.models.spec import ModelSpec
+from engine.models.term_tests import type2_tests
+from engine.progress import Progress
+from engine.results.blocks import Block, Heading, Notice, Result, Table, Text
+from engine.results.formats import counted, listed, p_phrase
+from engine.spec import Column
+from engine.stats.inference import ChiSquareTest
+
+MOST_VARIABLES = 8
+MOST_CELLS = 20_000
+SMALL_EXPECTED = 5
+
+
+class LogLinear(Analysis, frozen=True, tag="loglinear"):
+    title = "Log-linear model"
+    order = 220
+    help_page = "models"
+
+    variables: tuple[Column, ...] = ()
+    counts: Column = ""
+    depth: int = 2  # every association of up to this many variables; 0 means those `chosen`
+    chosen: tuple[tuple[Column, ...], ...] = ()
+    coefficients: bool = False
+    cells: bool = False
+
+    def still_needed(self) -> str:
+        return "Choose two or more variables." if len(self.variables) < 2 else ""
+
+    def is_quick(self, rows: int) -> bool:
+        return len(self.variables) <= 4
+
+    def label(self) -> str:
+        return " × ".join(self.variables) or self.title
+
+    def terms(self) -> tuple[Term, ...]:
+        variables = [Variable(name) for name in self.variables[:MOST_VARIABLES]]
+        if self.depth:
+            return tuple(term for k in range(self.depth) for term in itertools.combinations(variables, k + 1))
+        chosen = (factorial(map(Variable, names)) for names in self.chosen if set(names) <= set(self.variables))
+        return in_order([*((variable,) for variable in variables), *itertools.chain(*chosen)])
+
+    def with_terms(self, terms: tuple[Term, ...]) -> Self:
+        return self.but(depth=0, chosen=tuple(tuple(v.column for v in term) for term in terms if len(term) > 1))
+
+    def run(self, data: pd.DataFrame, progress: Progress) -> Result:
+        frame, table = self._tabulated(data)
+        spec = ModelSpec(Formula(table.columns[-1], self.terms()), "poisson")
+        # Fitted counts exist even where a margin of zeros sends coefficients to infinity.
+        fit = fit_model(table, spec.but(method="ml"), progress)
+        observed, expected = fit.family.y, fit.family.mean(fit.fixed_predictor, fit.estimate.extra)
+        df = _cells_beyond_parameters(fit)
+        residuals = (observed - expected) / np.sqrt(np.maximum(expected, 1e-300))
+        goodness = ChiSquareTest(max(2 * float(special.kl_div(observed, expected).sum()), 0.0), df)
+        pearson = ChiSquareTest(float(residuals @ residuals), df)
+        tests = {term: test for term, test in type2_tests(fit, progress).items() if len(term) > 1}
+        top = [term for term in spec.formula.terms if not any(contains(other, term) for other in spec.formula.terms)]
+
+        blocks: list[Block] = [Text(_fit_finding(goodness), "finding")]
+        blocks += [Text(self._finding(term, tests[term]), "finding") for term in top[:6] if term in tests]
+        blocks += self._notices(fit, expected)
+        if df:
+            guide = "Each sets the model's expected counts against the observed ones. A small p means a poor fit."
+            rows = {"Likelihood ratio (G²)": goodness, "Pearson": pearson}
+            blocks.append(tests_table("Goodness of fit", "Test", rows, guide=guide))
+        if tests:
+            blocks.append(term_table(fit, tests))
+        if self.coefficients:
+            finite = with_intervals(fit_model(table, spec, progress), progress)
+            blocks += [*(Text(notice.text, "note") for notice in finite.notices), coefficient_table(finite)]
+        if self.cells:
+            blocks.append(self._cell_table(table, np.column_stack([observed, expected, residuals])))
+        model = listed([term_label(term) for term in top], 1000)
+        size = f"{counted(observed.sum(), 'observation')} in {counted(len(table), 'cell')}"
+        fitted = f"The model's fit was {test_phrase(goodness)}." if df else "The model was saturated."
+        return Result(
+            f"Log-linear model of {self.label()}",
+            " ".join(filter(None, [f"{size}.", frame.left_out(), f"Highest terms: {model}."])),
+            tuple(blocks),
+            f"We fitted a hierarchical log-linear model with the highest terms {model} to {size}, by maximum "
+            f"likelihood in LogitLab {engine.__version__}, and tested associations with Type II likelihood-ratio "
+            f"tests. {frame.left_out()}".strip(),
+            " ".join(
+                [f"A log-linear model with the highest terms {model} was fitted to {size}. {fitted}"]
+                + [
+                    f"The {term_label(term)} association was {'' if test.p < 0.05 else 'not '}significant, "
+                    f"{test_phrase(test)}."
+                    for term, test in tests.items()
+                ]
+            ),
+        )
+
+    def _tabulated(self, data: pd.DataFrame) -> tuple[Frame, pd.DataFrame]:
+        """A row for every cell, the empty ones too, with the counts in the last column."""
+        if len(self.variables) > MOST_VARIABLES:
+            raise InputError(f"A log-linear model may have up to {MOST_VARIABLES} variables.")
+        if self.counts in self.variables:
+            raise InputError(f'"{self.counts}" holds the counts, so it cannot also be a variable of the table.')
+        frame = make_frame(data, self.variables, self.counts)
+        factors = {name: frame.factor(name) for name in self.variables}
+        shape = [len(factor.levels) for factor in factors.values()]
+        if math.prod(shape) > MOST_CELLS:
+            raise InputError(
+                f"The table has {math.prod(shape):,} cells, and may have {MOST_CELLS:,}. "
+                f'"{self.variables[np.argmax(shape)]}" has the most levels ({max(shape):,}).'
+            )
+        cells = np.ravel_multi_index([factor.codes for factor in factors.values()], shape)
+        table = pd.DataFrame(
+            {
+                name: pd.Categorical.from_codes(codes, pd.Index(factors[name].levels))
+                for name, codes in zip(factors, np.indices(shape).reshape(len(shape), -1), strict=True)
+            }
+        )
+        name = next(name for name in ("the count" + "'" * k for k in itertools.count()) if name not in factors)
+        table[name] = np.bincount(cells, frame.counts, len(table))
+        return frame, table
+
+    def _finding(self, term: Term, test: ChiSquareTest) -> str:
+        names = [variable.column for variable in term]
+        claim = f"{names[0]} and {names[1]} are associated"
+        if len(term) > 2:
+            claim = f"the association of {names[0]} and {names[1]} depends on {' × '.join(names[2:])}"
+        elif len(self.variables) > 2:
+            claim += ", allowing for the model's other associations"
+        return f"There is {'' if test.p < 0.05 else 'no clear '}evidence that {claim} ({p_phrase(test.p)})."
+
+    def _notices(self, fit: FittedModel, expected: Floats) -> list[Notice]:
+        notices = []
+        if fit.solution.separation:
+            text = f"{culprits(fit.model, fit.solution.separation)} Those cells are fitted as 0 and left out of the "
+            notices.append(Notice(f"{text}degrees of freedom of the fit; the tests of terms are conservative."))
+        if (small := np.mean(expected < SMALL_EXPECTED)) > 0.2:
+            text = (
+                f"{small:.0%} of the cells expect fewer than {SMALL_EXPECTED} observations, so the p-values are rough"
+            )
+            notices.append(Notice(f"{text}. Merge levels or leave out a variable.", "warning"))
+        return notices
+
+    def _cell_table(self, table: pd.DataFrame, numbers: Floats) -> Table:
+        headings = [Heading(name, "text") for name in self.variables]
+        headings += [Heading("Observed", "integer"), Heading("Expected", "statistic"), Heading("Residual", "statistic")]
+        levels = table[list(self.variables)].to_numpy().tolist()
+        return Table(
+            "Cells",
+            tuple(headings),
+            tuple((*cell, *values) for cell, values in zip(levels, numbers.tolist(), strict=True)),
+            note="Pearson residuals.",
+            guide="A residual beyond about ±2 marks a cell that the model fits poorly.",
+        )
+
+    @classmethod
+    def demonstration(cls) -> tuple[pd.DataFrame, Self]:
+        return simulated_trials(), cls(("clause", "phrase", "correct"))
+
+
+def _cells_beyond_parameters(fit: FittedModel) -> int:
+    """The residual df, on the cells whose fitted count is not 0."""
+    x = fit.model.problem.x
+    if fit.solution.separation:
+        x = fit.model.independent(x * ~fit.solution.separation.rows[:, None])[~fit.solution.separation.rows]
+    return int(x.shape[0] - x.shape[1])
+
+
+def _fit_finding(goodness: ChiSquareTest) -> str:
+    if not goodness.df:
+        return "The model is saturated: it reproduces the table exactly."
+    if goodness.p < 0.05:
+        return f"The model fits the table poorly ({p_phrase(goodness.p)}), so it lacks some association."
+    return f"There is no clear evidence that the table needs more than this model ({p_phrase(goodness.p)})."
