@@ -42,11 +42,10 @@ def fit_together(data: pd.DataFrame, specs: Sequence[ModelSpec], progress: Progr
 def _penalised(fit: FittedModel, weak_priors: bool, progress: Progress) -> FittedModel:
     if fit.penalised and not (weak_priors and fit.is_firth):
         return fit
-    model = replace(fit.model, problem=replace(fit.model.problem, weak_priors=weak_priors))
-    estimator = replace(fit.solution.estimator, penalised=True)
+    estimator = replace(fit.solution.estimator, penalised=True, for_mixed=weak_priors)
     with one_thread():
-        estimate = estimator.fit(model.problem, progress.quiet())
-    return FittedModel(model, replace(fit.solution, estimator=estimator, estimate=estimate))
+        estimate = estimator.fit(fit.model.problem, progress.quiet())
+    return FittedModel(fit.model, replace(fit.solution, estimator=estimator, estimate=estimate))
 
 
 def _require_one_outcome(specs: Sequence[ModelSpec]) -> None:

@@ -98,7 +98,7 @@ class FittedModel:
 
     @property
     def is_firth(self) -> bool:
-        return self.penalised and firth_applies(self.model.problem)
+        return self.penalised and not self.solution.estimator.for_mixed and firth_applies(self.model.problem)
 
     @property
     def is_robust(self) -> bool:

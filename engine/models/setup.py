@@ -92,7 +92,7 @@ def set_up(data: pd.DataFrame, spec: ModelSpec) -> Model:
         raise InputError("The model has no fixed effect. Add the intercept or a predictor.")
     groupings = make_groupings(frame, formula.random, encoders, settings, outcome.family)
     random = tuple(grouping.effects for grouping in groupings)
-    problem = Problem(outcome.family, x, _offset(frame, spec), random, weak_priors=bool(random))
+    problem = Problem(outcome.family, x, _offset(frame, spec), random)
     if isinstance(outcome.family, Gaussian):
         _require_residuals(problem, outcome.family, outcome.name)
     return Model(spec, frame, outcome, encoders, settings, design, kept, groupings, problem, idle_sets)

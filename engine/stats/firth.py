@@ -16,7 +16,7 @@ from engine.stats.whitening import whiten
 def firth_applies(problem: Problem) -> bool:
     """Elsewhere a penalised fit uses the weak priors."""
     has_theory = problem.family.name in ("binomial", "poisson", "multinomial", "conditional")
-    return has_theory and not problem.random and not problem.weak_priors
+    return has_theory and not problem.random
 
 
 class Jeffreys:

@@ -28,7 +28,6 @@ class Problem:
     offset: Floats | float = 0.0  # one for each row, or for each element of eta
     random: tuple[RandomEffects, ...] = ()
     full_x: Floats | None = None  # of a model that this one restricts, whose Firth penalty it keeps
-    weak_priors: bool = False  # never Firth's penalty, so that a penalised fit can be set against a mixed one
 
     def fixed_predictor(self, beta: Floats) -> Floats:
         """offset + x beta; with several linear predictors, `beta` and the result run predictor by predictor."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from engine.analyses.model.effect_sizes import MOST_EFFECTS, Effect, EffectSizes
 from engine.analyses.model.vocabulary import capitalised, modelled, scale_of
-from engine.design.terms import Term, Variable, contains
+from engine.design.terms import Term, Variable, contains, variables_of
 from engine.results.blocks import Text
 from engine.results.formats import format_cell, interval_phrase, listed, p_phrase
 from engine.stats.inference import Test
@@ -25,7 +25,7 @@ def findings(sizes: EffectSizes, tests: Mapping[Term, Test], linearity: Mapping[
         if term in shown
     ]
     notes = []
-    if any(len(term) == 1 and not all(term[0] in other for other in tested) for term in shown):
+    if shown and len(variables_of(tested)) > max(map(len, tested)):
         notes.append("Each comparison holds the other predictors fixed.")
     if shown and fit.is_mixed and fit.family.name != "gaussian":
         notes.append(f"Effects are for a typical {listed([grouping.name for grouping in fit.model.groupings])}.")
@@ -97,8 +97,8 @@ def describe(sizes: EffectSizes, effects: list[Effect], qualifier: str = "", p: 
             size, joint, interval = f"{format_cell(value, 'ratio')} times as high", "as", interval_phrase(lower, upper)
         elif sizes.fit.family.name == "gaussian":
             lower, upper = (lower, upper) if value >= 0 else (-upper, -lower)
-            size, joint = f"{format_cell(abs(value))} {direction}", "than"
-            interval = interval_phrase(lower, upper, "number")
+            size, joint = f"{format_cell(abs(value), 'ratio')} {direction}", "than"
+            interval = interval_phrase(lower, upper)
         else:
             size, joint = direction, "than"
             interval = (

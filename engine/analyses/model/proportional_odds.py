@@ -22,14 +22,15 @@ def proportional_odds_blocks(fit: FittedModel, progress: Progress) -> tuple[list
         {"Likelihood-ratio": test},
         note="It takes the observations to be independent." if fit.model.spec.cluster else "",
         guide="An ordinal model gives each predictor one effect, wherever the categories are cut into low and high. "
-        "This sets it against a model with a separate effect at each cut. A small p is evidence against the one effect.",
+        "This sets it against a model with a separate effect at each cut. A small p is evidence that they differ.",
     )
     if test.p >= 0.05:
         return [], [table]
     spec = fit.model.spec
     notice = Notice(
-        f"The effects seem to differ between the cuts of {fit.model.outcome.name} (test of {name}, {p_phrase(test.p)}), "
-        "so each estimate is an average. In a large sample even small differences show.",
+        f"The effects seem to differ between the cuts of {fit.model.outcome.name} "
+        f"(test of {name}, {p_phrase(test.p)}), so each estimate is an average. "
+        "In a large sample even small differences show.",
         "warning",
         ()
         if spec.formula.offsets

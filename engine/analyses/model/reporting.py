@@ -19,7 +19,6 @@ from engine.design.codings import SCHEMES_WITH_REFERENCE, reference_level
 from engine.design.matrices import Encoder, FactorEncoder
 from engine.design.terms import Term, term_label
 from engine.models.fitted import FittedModel
-from engine.results.blocks import Format
 from engine.results.formats import format_cell, listed, p_phrase
 from engine.stats.inference import FTest, Test
 
@@ -139,8 +138,7 @@ def write_up(sizes: EffectSizes, tests: Mapping[Term, Test], tests_used: str, wh
 
 def _apa(sizes: EffectSizes, effect: Effect) -> str:
     fit, step, ratio = sizes.fit, effect.step, scale_of(sizes.fit).ratio
-    kind: Format = "ratio" if ratio else "number"
-    value, lower, upper = (format_cell(number, kind) for number in sizes.shown(effect))
+    value, lower, upper = (format_cell(number, "ratio") for number in sizes.shown(effect))
     category = f'"{effect.category}" vs "{fit.model.outcome.levels[0]}" for ' if effect.category else ""
     symbol = {"Odds ratio": "OR", "Rate ratio": "RR"}.get(ratio, "b")
     comparison = f"{step.to} vs {step.against}" if step.against else step.to
