@@ -13,7 +13,7 @@ from engine.analyses.model.findings import findings
 from engine.analyses.model.proportional_odds import proportional_odds_blocks
 from engine.analyses.model.random_blocks import RandomOutput, random_blocks
 from engine.analyses.model.reporting import methods, write_up
-from engine.analyses.model.tables import coding_tables, coefficient_table, global_table, matched_fit_table, term_table
+from engine.analyses.model.tables import coding_tables, coefficient_table, global_table, term_table
 from engine.analyses.model.vocabulary import subtitle, test_name, title
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula, variables_of
@@ -91,7 +91,7 @@ class ModelAnalysis(ModelBased, frozen=True, tag="model"):
             return self._page(data, with_intervals(fit_model(data, self.model, progress), progress), progress)
 
     def _page(self, data: pd.DataFrame, fit: FittedModel, progress: Progress) -> Result:
-        wanted, matched = self.inference, bool(self.model.formula.strata)
+        wanted = self.inference
         statistic = usable(fit, wanted.statistic)
         tests = term_tests(fit, wanted.test_type, statistic, progress)
         linearity = linearity_tests(fit, statistic, progress)
@@ -100,7 +100,7 @@ class ModelAnalysis(ModelBased, frozen=True, tag="model"):
         sizes = EffectSizes(fit, progress)
 
         blocks: list[Block] = [*findings(sizes, tests, linearity), *fit.notices, *parallel_notices]
-        blocks += [] if matched else check_notices(fit, progress)
+        blocks += check_notices(fit, progress)
         blocks.append(coefficient_table(fit))
         if wanted.crude:
             blocks.append(crude_block(data, fit, progress))
@@ -109,7 +109,7 @@ class ModelAnalysis(ModelBased, frozen=True, tag="model"):
         if whole:
             blocks.append(global_table(fit, whole))
         blocks += [*parallel_tables, *random_blocks(fit, self.random_output, progress)]
-        blocks += [matched_fit_table(fit)] if matched else extra_blocks(fit, self.extras, progress)
+        blocks += extra_blocks(fit, self.extras, progress)
         blocks += coding_tables(fit) if wanted.coding_matrices else []
         blocks.append(Text(str(self.model.formula), "code"))
 

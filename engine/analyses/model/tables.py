@@ -142,19 +142,3 @@ def global_table(fit: FittedModel, tests: Mapping[str, Test]) -> Table:
 def coding_tables(fit: FittedModel) -> list[Table]:
     factors = (encoder for encoder in fit.model.encoders.values() if isinstance(encoder, FactorEncoder))
     return [coding_table(f.coding, f.levels, f.coded) for f in factors if len(f.levels) <= MOST_CODED_LEVELS]
-
-
-def matched_fit_table(fit: FittedModel) -> Table:
-    return make_table(
-        "Fit",
-        {
-            "N": "integer",
-            "Events": "integer",
-            "Parameters": "integer",
-            "Log-likelihood": "statistic",
-            "AIC": "statistic",
-        },
-        [[fit.n_obs, fit.family.counts @ fit.family.y, fit.n_params, fit.log_likelihood, fit.aic]],
-        note="The likelihood is conditional on each set's number of events.",
-        guide="These compare models of the same matched sets. A lower AIC is better.",
-    )

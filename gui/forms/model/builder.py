@@ -9,11 +9,12 @@ from engine.models.spec import LINKS_OF, ModelSpec
 from gui.forms.fields import Check, Choice, ColumnChoice, LevelChoice, is_count, is_numeric, levels
 from gui.forms.form import AnalysisForm
 from gui.forms.model.assigner import Assigner
-from gui.forms.model.codings import Codings
+from gui.forms.model.codings import CodingRow, PredictorRows, TransformRow
 from gui.forms.model.formula_field import FormulaField
 from gui.forms.model.interactions import Interactions
 from gui.forms.model.random_grid import RandomGrid
 
+TRANSFORMS, CODINGS = "Transforms and curves", "Codings and reference levels"
 FAMILIES = {
     None: "From the outcome",
     "binomial": "Binomial",
@@ -41,8 +42,10 @@ class ModelBuilder(AnalysisForm):
         self.add("", "model.formula", FormulaField())
 
     def add_model_folds(self) -> None:
-        self.fold("Codings and transforms")
-        self.add("", "model", Codings())
+        self.fold(TRANSFORMS)
+        self.add("", "model", PredictorRows("Transforms", TransformRow))
+        self.fold(CODINGS)
+        self.add("", "model", PredictorRows("Codings", CodingRow))
         self.add_coding_rows()
         self.fold("More options")
         self.add("Family", "model.family", Choice(FAMILIES))
@@ -71,6 +74,12 @@ class ModelBuilder(AnalysisForm):
         self.add("Matched sets", "model.formula.strata", ColumnChoice(none="None"), _has_matched_sets, tip)
         self.add("Estimation", "model.method", Choice(METHODS))
         self.add("Integration", "model.quadrature", Choice(POINTS), lambda spec: bool(spec.model.formula.random))
+
+    def display(self, spec: Any, data: Prepared) -> None:
+        super().display(spec, data)
+        for title, name in ((TRANSFORMS, "Transforms"), (CODINGS, "Codings")):
+            if title in self.folds:
+                self._main.setRowVisible(self.folds[title], bool(self.fields[name].rows))
 
     def add_coding_rows(self) -> None:
         """A subclass's own rows in the fold of codings."""
