@@ -6,9 +6,14 @@ import multiprocessing
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import engine
+
+if TYPE_CHECKING:
+    from engine.results.report import Report
+
+OUT_HELP = "a report to write, by its extension: .docx, .pdf, .html, .xlsx, .txt or .json"
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -40,15 +45,19 @@ def _parser() -> argparse.ArgumentParser:
             else:
                 extras |= {"metavar": option.name.upper(), "nargs": "+" if isinstance(option.default, tuple) else None}
             command.add_argument(f"--{option.name.replace('_', '-')}", dest=f".{option.path}", **extras)
-        command.add_argument("--out", type=Path, default=None, help="a file to write, in the format of its extension")
+        command.add_argument("--out", metavar="FILE", type=Path, default=None, help=OUT_HELP)
+    command = commands.add_parser("run", help="Redo a saved project")
+    command.set_defaults(handler=_rerun)
+    command.add_argument("project", metavar="PROJECT", type=Path, help="a .logitlab file; it is not changed")
+    command.add_argument("--data", metavar="NEW", type=Path, help="a file or folder to use in place of its data")
+    command.add_argument("--out", metavar="FILE", type=Path, help=OUT_HELP)
     return parser
 
 
 def _analyse(arguments: argparse.Namespace) -> None:
     from engine.analyses.options import options_of
     from engine.progress import Progress
-    from engine.results.export import write_result
-    from engine.results.plain import as_text
+    from engine.results.report import Report, Section
 
     analysis = arguments.analysis()
     for option in options_of(analysis):
@@ -57,10 +66,51 @@ def _analyse(arguments: argparse.Namespace) -> None:
     if needed := analysis.still_needed():
         raise engine.InputError(needed)
     result = analysis.run(engine.read(arguments.data), Progress())
-    if arguments.out:
-        write_result(result, arguments.out)
+    _deliver(Report((Section(result, data=arguments.data.name),)), arguments.out)
+
+
+def _rerun(arguments: argparse.Namespace) -> None:
+    from engine.progress import Progress
+    from engine.project.report import project_report
+    from engine.project.rerun import rerun
+
+    report = project_report(arguments.project.stem, *rerun(arguments.project, arguments.data, Progress()))
+    _deliver(report, arguments.out)
+    failures = [
+        f"{section.title}: {notice}"
+        for section in report.sections
+        for notice in section.result.notices
+        if notice.severity == "error"
+    ]
+    if failures:
+        raise engine.InputError("\n".join(failures))
+
+
+def _check_out(arguments: argparse.Namespace) -> None:
+    """Before any work is done."""
+    from engine.results.export import FORMATS, format_of
+
+    out = arguments.out
+    format_of(out, FORMATS)
+    if not out.resolve().parent.is_dir():
+        raise engine.InputError(f"{out.name} could not be written: there is no folder {out.parent}.")
+    inputs = filter(None, (arguments.data, getattr(arguments, "project", None)))
+    if out.exists() and any(path.exists() and path.samefile(out) for path in inputs):
+        raise engine.InputError(f"{out.name} is being read, so the report cannot take its place.")
+
+
+def _deliver(report: "Report", out: Path | None) -> None:
+    from engine.progress import Progress
+    from engine.results.export import TEXT_WRITERS, write_report
+
+    if out is None:
+        print(TEXT_WRITERS[".txt"](report), end="")
+    elif out.suffix.lower() in TEXT_WRITERS:
+        write_report(report, out, Progress())
     else:
-        print(as_text(result), end="")
+        from gui.output.exporting import export_report
+
+        export_report(report, out)
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -75,12 +125,20 @@ def main(words: Sequence[str] | None = None) -> int:
         return run(Path(words[0]) if words else None)
     if len(words) == 1 and Path(words[0]).is_dir():
         return main([str(Path(words[0]).resolve())])
-    arguments = _parser().parse_args(words)
+    if list(words) == ["--version"]:  # without waiting for the analyses to load
+        print(f"LogitLab {engine.__version__}")
+        return 0
+    parser = _parser()
+    arguments = parser.parse_args(words)
     if arguments.self_test:
         from gui.self_test import self_test
 
         return self_test()
+    if "handler" not in arguments:
+        parser.error("give a command")
     try:
+        if arguments.out:
+            _check_out(arguments)
         arguments.handler(arguments)
     except engine.InputError as error:
         print(f"logitlab: {error}", file=sys.stderr)

@@ -12,6 +12,7 @@ from engine.results.report import Draw, Report, Section
 
 TEXT_WRITERS = {".txt": report_text, ".json": report_json}
 ILLUSTRATED = (".docx", ".html", ".xlsx")
+FORMATS = (".pdf", *ILLUSTRATED, *TEXT_WRITERS)  # PDF is written by Qt, and so outside the engine
 
 
 def format_of(path: Path, formats: Collection[str]) -> str:

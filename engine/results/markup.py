@@ -1,13 +1,11 @@
-"""A table as LaTeX, as Markdown and as tab-separated text."""
+"""A table as LaTeX and as Markdown."""
 
-import csv
-import io
 import re
 import unicodedata
 
 from engine.results.blocks import Table
 from engine.results.formats import format_rows
-from engine.results.typography import printable, runs
+from engine.results.typography import runs
 
 _MATH = {
     "−": "-", "<": "<", ">": ">", "|": "|", "×": r"\times", "∞": r"\infty", "≤": r"\leq", "≥": r"\geq", "±": r"\pm",
@@ -69,20 +67,3 @@ def as_markdown(table: Table) -> str:
     ]
     note = f"\n*Note.* {_markdown(table.note)}\n" if table.note else ""
     return f"**{_markdown(table.title.strip())}**\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows) + note
-
-
-def as_tabbed(table: Table) -> str:
-    """An apostrophe keeps a spreadsheet from reading a label as a formula."""
-
-    def label(text: str) -> str:
-        return re.sub(r"^(?=\s*[=+\-@])", "'", printable(text))
-
-    stream = io.StringIO()
-    writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
-    writer.writerow(label(heading.name) for heading in table.headings)
-    for values, texts in zip(table.rows, format_rows(table), strict=True):
-        writer.writerow(
-            label(text) if isinstance(value, str) else text.replace("−", "-").replace(",", "")
-            for value, text in zip(values, texts, strict=True)
-        )
-    return stream.getvalue()

@@ -75,7 +75,8 @@ def _blank(report: Report) -> Any:
         style.element.rPr.rFonts.set(qn("w:cs"), FONT)
         spacing.space_before, spacing.space_after = Pt(before), Pt(after)
         spacing.line_spacing = 1.1 if key == "body" else 1.0
-    document.styles["Caption"].paragraph_format.keep_with_next = True
+    caption = document.styles["Caption"].paragraph_format
+    caption.keep_with_next = caption.keep_together = True
     footer = page.footer.paragraphs[0]
     footer.text = f"Made with {MADE_WITH}\t\t"
     footer._p.append(parse_xml(f'<w:fldSimple {_W} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))

@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QApplication
 
 from engine.progress import Progress
 from engine.results.blocks import Plot, Result
-from engine.results.export import ILLUSTRATED, TEXT_WRITERS, format_of, write_report, write_whole
+from engine.results.export import FORMATS, TEXT_WRITERS, format_of, write_report, write_whole
 from engine.results.report import Picture, Report, Section
 from gui.output.drawing import Recording, record
 from gui.output.pdf import report_pdf
 from gui.output.pictures import as_pdf, as_png, as_svg
 
-FORMATS = (".pdf", *ILLUSTRATED, *TEXT_WRITERS)
+__all__ = ["FORMATS", "export_report", "export_result", "plots_to_record", "write_figure", "write_recorded"]
+
 FIGURE_FORMATS = (".png", ".svg", ".pdf")
 
 

@@ -1,14 +1,19 @@
 """A dock that shows one of the selected result's plots."""
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDockWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDockWidget, QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
+from engine.results.report import marked
+from gui.output.freshness import Freshness
+from gui.output.keys import on_copy
 from gui.output.plot_view import PlotView
 from gui.state import Session
-from gui.widgets import literal
+from gui.widgets import button, literal
 
 
 class PlotDock(QDockWidget):
+    copy_requested = Signal(object)  # the plot
+    save_requested = Signal(object)
     menu_requested = Signal(object, QPoint)  # for the plot, at a point on the screen
 
     def __init__(self, session: Session, position: int) -> None:
@@ -24,15 +29,34 @@ class PlotDock(QDockWidget):
         self.chooser.setAccessibleName("Which plot")
         self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.chooser.textActivated.connect(self._choose)
+        copy = button("Copy", self._copy, "link")
+        copy.setAccessibleName("Copy the figure")
+        save = button("Save…", lambda: self.save_requested.emit(self.view.plot), "link")
+        save.setAccessibleName("Save the figure")
+        save.setToolTip("Edit the titles, ranges and size, and save as PNG, SVG or PDF")
+        on_copy(self.view.canvas, self._copy)
+        self._bar = QFrame()
+        self._bar.setProperty("look", "page")
+        tools = QHBoxLayout(self._bar)
+        tools.setContentsMargins(6, 2, 6, 0)
+        tools.addWidget(self.chooser, 1)
+        tools.addStretch()
+        tools.addWidget(copy)
+        tools.addWidget(save)
         content = QWidget()
         layout = QVBoxLayout(content)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(self.chooser)
+        layout.addWidget(self._bar)
         layout.addWidget(self.view, 1)
         self.setWidget(content)
-        session.changed.connect(self._refresh)
+        self._freshness = Freshness(session, self)
+        self._freshness.changed.connect(self._refresh)
         self._refresh()
+
+    def _copy(self) -> None:
+        if self.view.plot:
+            self.copy_requested.emit(self.view.plot)
 
     def _choose(self, title: str) -> None:
         self._choices[self._session.selection[1]] = title
@@ -48,10 +72,8 @@ class PlotDock(QDockWidget):
             self.menu_requested.emit(self.view.plot, self.view.mapToGlobal(point))
 
     def _refresh(self) -> None:
-        entry = self._session.entry
-        status = self._session.status(entry) if entry else "incomplete"
-        keyed = self._session.result(entry) if entry and status != "incomplete" else None
-        plots = keyed.result.plots if keyed else []
+        result = self._freshness.result
+        plots = result.plots if result else []
         titles, choice = [plot.title for plot in plots], self._choices.get(self._session.selection[1], "")
         index = titles.index(choice) if choice in titles else self._position
         plot = plots[index] if index < len(plots) else None
@@ -60,6 +82,8 @@ class PlotDock(QDockWidget):
             self.chooser.addItems(titles)
         self.chooser.setCurrentIndex(index)
         self.chooser.setVisible(len(plots) > 2)
-        outdated = " (out of date)" if status != "fresh" else ""
-        self.setWindowTitle(literal(f"Plot: {plot.title}{outdated}") if plot else "Plot")
-        self.view.show_plot(plot, "This result has no further plot." if keyed else "Plots appear here with the result.")
+        self._bar.setVisible(plot is not None or len(plots) > 2)
+        self.setWindowTitle(literal(marked(f"Plot: {plot.title}", self._freshness.outdated)) if plot else "Plot")
+        self.view.show_plot(
+            plot, "This result has no further plot." if result else "Plots appear here with the result."
+        )

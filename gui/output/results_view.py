@@ -1,9 +1,13 @@
-"""The Results tab: the selected analysis's result, and whether it is still true."""
+"""The Results tab: the selected analysis's result, whether it is still true, and what can be done with it."""
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from engine.results.blocks import Result
+from engine.results.report import OUT_OF_DATE
+from gui.output.freshness import Freshness
+from gui.output.notes import NotesEditor
 from gui.output.result_page import ResultPage
 from gui.state import Session
 from gui.widgets import label, scrolling
@@ -12,60 +16,78 @@ EMPTY = Result("", "", ())
 
 
 class ResultsView(QWidget):
-    menu_requested = Signal(object, QPoint)  # for a block, at a point on the screen
+    copy_requested = Signal(object)  # a table
+    menu_requested = Signal(object, QPoint)  # for a table, at a point on the screen
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._entry_id = ""
         self.page = ResultPage(EMPTY)
-        self.banner = label(look="warning")
-        self.banner.setMargin(8)
+        self.notes = NotesEditor(session)
+        # The banner shares a bar of fixed height with the buttons, so the page stays put when it appears.
+        self.banner = label(look="warning", wrap=False)
+        self.banner.setIndent(8)
+        self.banner.setToolTip(OUT_OF_DATE)
+        self.banner.setMinimumWidth(self.fontMetrics().horizontalAdvance("Out of date") + 12)
+        self.banner.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        bar = QFrame()
+        bar.setProperty("look", "page")
+        bar.setFixedHeight(self.fontMetrics().height() + 18)
+        self._buttons = QHBoxLayout(bar)
+        self._buttons.setContentsMargins(10, 4, 10, 2)
+        self._buttons.addWidget(self.banner, 1)
+        self._buttons.addStretch()
         self._area = scrolling(self.page)
         self._area.setAccessibleName("Results")
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(self.banner)
+        layout.addWidget(bar)
+        layout.addWidget(self.notes)
         layout.addWidget(self._area, 1)
-        session.changed.connect(self._refresh)
+        self._freshness = Freshness(session, self)
+        self._freshness.changed.connect(self._refresh)
         self._refresh()
 
+    def add_button(self, action: QAction, text: str) -> None:
+        action.setIconText(text)
+        button = QToolButton()
+        button.setAutoRaise(True)
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        button.setDefaultAction(action)
+        self._buttons.addWidget(button)
+
     def _refresh(self) -> None:
-        session, entry = self._session, self._session.entry
-        status = session.status(entry) if entry else "incomplete"
-        keyed = session.result(entry) if entry and status != "incomplete" else None
-        if keyed:
-            result = keyed.result
+        entry, state = self._session.entry, self._freshness
+        if state.result:
+            result = state.result
         elif entry:
-            hint = "Working…" if status == "running" else "Ready. Press the button under the options."
+            hint = "Working…" if state.updating else "Ready. Press the button under the options."
             result = Result(entry.analysis.title, entry.analysis.still_needed() or hint, ())
         else:
             result = Result("No analysis is selected", "Start one from the toolbar or the Analyse menu.", ())
-        if result is not self.page.result and (keyed or result != self.page.result):
+        if result is not self.page.result and (state.result or result != self.page.result):
             self._show(result, entry.id if entry else "")
-        outdated = keyed is not None and status != "fresh"
-        self.banner.setText(
-            "Out of date. Updating…"
-            if status == "running"
-            else "Out of date: the data or the options have changed since this was run."
-        )
-        self.banner.setVisible(outdated)
+        self.banner.setText("Out of date. Updating…" if state.updating else "Out of date: data or options have changed")
+        self.banner.setVisible(state.outdated)
         for remedy in self.page.remedy_buttons:
-            remedy.setEnabled(not outdated)
+            remedy.setEnabled(not state.outdated)
 
     def _show(self, result: Result, entry_id: str) -> None:
         bar = self._area.verticalScrollBar()
         position = bar.value() if entry_id == self._entry_id else 0
         self._entry_id = entry_id
         old = self._area.takeWidget()
+        self.page = ResultPage(result)
         if old:
+            self.page.resize(old.size())
             old.setParent(self)  # it may be delivering the click that led here
             old.hide()
             old.deleteLater()
-        self.page = ResultPage(result)
         self.page.remedy_chosen.connect(self._session.apply_remedy)
+        self.page.copy_requested.connect(self.copy_requested)
         self.page.menu_requested.connect(self.menu_requested)
         self._area.setWidget(self.page)
         bar.setValue(position)

@@ -1,14 +1,16 @@
 """A result table, ruled as in a journal."""
 
+import textwrap
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from engine.results.blocks import Table
 from engine.results.formats import format_cell
 from gui import theme
+from gui.output.keys import on_copy
 from gui.widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -16,7 +18,7 @@ ROOT = QModelIndex()
 MOST_VISIBLE_ROWS = 24
 MEASURED_ROWS = 60
 PADDING = 14
-NARROWEST_LABELS = 130
+NARROWEST_LABELS = 120
 
 _Role = Qt.ItemDataRole
 
@@ -25,6 +27,7 @@ class _Model(QAbstractTableModel):
     def __init__(self, table: Table, parent: QObject) -> None:
         super().__init__(parent)
         self.table = table
+        self.names = [heading.name for heading in table.headings]
         self._alignments = [
             Qt.AlignmentFlag.AlignVCenter
             | (Qt.AlignmentFlag.AlignLeft if h.format == "text" else Qt.AlignmentFlag.AlignRight)
@@ -56,12 +59,14 @@ class _Model(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal:
             return None
         if role == _Role.DisplayRole:
-            return self.table.headings[section].name
+            return self.names[section]
         return self._alignments[section] if role == _Role.TextAlignmentRole else None
 
 
 class TableView(QTableView):
-    """As tall and as wide as its content. Where the page is too narrow, the first column's labels wrap."""
+    """As tall and as wide as its content. Where the page is too narrow, headings and labels wrap."""
+
+    copy_requested = Signal(object)  # the table
 
     def __init__(self, table: Table) -> None:
         super().__init__()
@@ -81,12 +86,14 @@ class TableView(QTableView):
         self.verticalHeader().setMinimumSectionSize(self._row_height)
         self.verticalHeader().setDefaultSectionSize(self._row_height)
         self.setModel(self._model)
+        on_copy(self, lambda: self.copy_requested.emit(table))
         self._measured = range(min(len(table.rows), MEASURED_ROWS))
-        advance = self.fontMetrics().horizontalAdvance
-        self._widths = [
-            PADDING + max(map(advance, [heading.name, *(self._model.text(i, j) for i in self._measured)]))
-            for j, heading in enumerate(table.headings)
+        spread = range(len(table.rows) - 1, MEASURED_ROWS - 1, -1 - len(table.rows) // MEASURED_ROWS)
+        self._cells = [
+            self._width_of([self._model.text(i, j) for i in (*self._measured, *spread)])
+            for j in range(len(table.headings))
         ]
+        self._widths = self._widths_under(self._model.names)
         self._scrolls = len(table.rows) > MOST_VISIBLE_ROWS
         self.setVerticalScrollBarPolicy(
             Qt.ScrollBarPolicy.ScrollBarAsNeeded if self._scrolls else Qt.ScrollBarPolicy.ScrollBarAlwaysOff
@@ -103,21 +110,35 @@ class TableView(QTableView):
         super().resizeEvent(event)
         self._arrange(self.width())
 
+    def _width_of(self, texts: list[str]) -> int:
+        return PADDING + max(map(self.fontMetrics().horizontalAdvance, texts), default=0)
+
+    def _widths_under(self, names: list[str]) -> list[int]:
+        return [max(cells, self._width_of(name.splitlines())) for name, cells in zip(names, self._cells, strict=True)]
+
     def _arrange(self, width: int) -> None:
         width -= self._bar * self._scrolls
-        spare = width - sum(self._widths)
-        widths = [each + max(spare, 0) // len(self._widths) for each in self._widths]
-        if spare < 0 and self.table.headings[0].format == "text":
-            widths[0] = max(widths[0] + spare, min(widths[0], NARROWEST_LABELS))
+        names = [heading.name for heading in self.table.headings]
+        if sum(self._widths) > width:
+            names = [textwrap.fill(name, max(8, len(name) * 2 // 3), break_long_words=False) for name in names]
+        if names != self._model.names:
+            self._model.names = names
+            self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(names) - 1)
+        widths = self._widths_under(names)
+        spare = width - sum(widths)
+        widths = [each + max(spare, 0) // len(widths) for each in widths]
+        give = {
+            j: widths[j] - NARROWEST_LABELS
+            for j, heading in enumerate(self.table.headings)
+            if heading.format == "text" and widths[j] > NARROWEST_LABELS and spare < 0
+        }
+        for j, most in give.items():
+            widths[j] += max(-most, spare * most // sum(give.values()))
         for column, each in enumerate(widths):
             self.setColumnWidth(column, each)
+        bounds = self.fontMetrics().boundingRect
         for row in self._measured:
-            height = self._row_height
-            if widths[0] < self._widths[0]:
-                text = self._model.text(row, 0)
-                height = (
-                    7 + self.fontMetrics().boundingRect(0, 0, widths[0] - 8, 0, Qt.TextFlag.TextWordWrap, text).height()
-                )
-            self.setRowHeight(row, max(height, self._row_height))
+            boxes = (bounds(0, 0, widths[j] - 8, 0, Qt.TextFlag.TextWordWrap, self._model.text(row, j)) for j in give)
+            self.setRowHeight(row, max([self._row_height, *(7 + box.height() for box in boxes)]))
         rows = sum(self.rowHeight(row) for row in range(min(len(self.table.rows), MOST_VISIBLE_ROWS)))
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + 3 + self._bar * (sum(widths) > width))
