@@ -1,6 +1,7 @@
 """Counts as typed or pasted text, with or without labels and totals."""
 
 import csv
+import io
 import re
 from dataclasses import dataclass, replace
 
@@ -136,3 +137,13 @@ def pasted_into(table: CountTable, pasted: Pasted, layer: int, row: int, column:
     table.counts[layer] = 0
     table.counts[layer][np.ix_(*places)] = pasted.counts
     return table
+
+
+def as_pasteable(table: CountTable, layer: int) -> str:
+    """One layer with its labels, as a spreadsheet takes it."""
+    body = zip(table.levels[ROW], table.counts[layer].tolist(), strict=True)
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+        [("", *table.levels[COLUMN]), *((label, *map(int, counts)) for label, counts in body)]
+    )
+    return text.getvalue()
