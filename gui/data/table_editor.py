@@ -34,7 +34,7 @@ class TableEditor(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.source = session, TableSource(session, self)
-        self._layer, self._percent = 0, "row"
+        self._dataset_id, self._layer, self._percent = "", 0, "row"
         self._drawn: tuple[object, ...] = ()
         self._result = INVITATION
         self.grid = CountGrid(self.apply)
@@ -162,6 +162,10 @@ class TableEditor(QWidget):
             self._reason.setText(source.problem or ("Counting…" if source.entry else "This data set has no table yet."))
             self._from_columns.setVisible(source.entry is None)
             return
+        if self._dataset_id != self._session.selection[0]:
+            self._dataset_id, self._layer = self._session.selection[0], 0
+            self.grid.reset()  # or a count that is being typed would land in the other table
+            self.grid.go_to(0, 0)
         self._layer = min(self._layer, len(table.counts) - 1)
         view = (table, self._layer, source.editable, self._percent, self.expected.isChecked())
         if view != self._drawn:

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 import numpy as np
 import pandas as pd
 from msgspec import Meta
+from msgspec.structs import replace
 
 from engine.analyses.base import Analysis
 from engine.analyses.tables import effects
@@ -13,7 +14,7 @@ from engine.analyses.tables.layers import Layered
 from engine.analyses.tables.paired import PairedAnalysis, paired_tables, squared
 from engine.analyses.tables.pairwise import pairwise_blocks
 from engine.analyses.tables.steps import worked_steps
-from engine.analyses.tables.tabulation import forgotten_counts, tabulate
+from engine.analyses.tables.tabulation import Tabulation, forgotten_counts, tabulate
 from engine.analyses.tables.two_way import TwoWay
 from engine.analyses.tables.wording import (
     Part,
@@ -27,7 +28,7 @@ from engine.analyses.tables.wording import (
 )
 from engine.arrays import Floats
 from engine.data.simulated import simulated_trials
-from engine.data.typed_table import COLUMN, LAYER, ROW, CountTable
+from engine.data.typed_table import COLUMN, LAYER, ROW
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.results.blocks import Block, Notice, Plot, Result, Text
@@ -89,14 +90,14 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
         tabulation = tabulate(data, self.layer, self.row, self.column, self.counts)
         counted = tabulation.table
-        table = self._two_way(counted)
+        table = self._two_way(tabulation)
         main = pooled = self._independence(table, progress)
         blocks = pooled.blocks
         if self.layer:
             layered = Layered(table, self.layer, counted.levels[LAYER], counted.counts)
             main = layered.analyse(self.test, self.output.more_tests, progress)
             heading = Text(f"All layers pooled, ignoring {self.layer}", "heading")
-            blocks = [*main.blocks, heading, *map(Text, pooled.findings), *pooled.notices, *blocks]
+            blocks = [*main.blocks, heading, *map(Text, pooled.findings), *pooled.notices, *map(_as_pooled, blocks)]
         if self.steps:
             working = worked_steps(table.fit, table.reasoning(), pooled.verdict)
             blocks = [*blocks, *working] if self.layer else _with_steps_first(blocks, working)
@@ -109,7 +110,8 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
             main.write_up,
         )
 
-    def _two_way(self, counted: CountTable) -> TwoWay:
+    def _two_way(self, tabulation: Tabulation) -> TwoWay:
+        counted, empty = tabulation.table, tabulation.empty
         rows, columns = counted.levels[ROW], counted.levels[COLUMN]
         for name, levels in (self.row, rows), (self.column, columns):
             if len(levels) < 2:
@@ -117,8 +119,12 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
                     f'Only "{levels[0]}" of "{name}" has any observations, and a table needs two rows and two columns. '
                     "For one variable, use Goodness of fit."
                 )
-        event = chosen_level(self.event, columns, -1, "event", self.column) if len(columns) == 2 else 0
-        baseline = chosen_level(self.baseline, rows, 0, "baseline", self.row) if len(rows) == 2 else 0
+        # A choice that was set aside for being empty gives way to the default.
+        event = baseline = 0
+        if len(columns) == 2:
+            event = chosen_level("" if self.event in empty[COLUMN] else self.event, columns, -1, "event", self.column)
+        if len(rows) == 2:
+            baseline = chosen_level("" if self.baseline in empty[ROW] else self.baseline, rows, 0, "baseline", self.row)
         return TwoWay(self.row, self.column, rows, columns, counted.counts.sum(LAYER), event, baseline)
 
     def _independence(self, table: TwoWay, progress: Progress) -> Part:
@@ -213,6 +219,11 @@ def _scores(given: LevelValues, levels: tuple[str, ...], name: str) -> Floats:
     if np.ptp(scores) < 1e-50:
         raise InputError(f'The scores of "{name}" must not all be the same.')
     return scores
+
+
+def _as_pooled(block: Block) -> Block:
+    """A plot is seen apart from the page, and so needs its own warning."""
+    return replace(block, caption=f"All layers pooled. {block.caption}") if isinstance(block, Plot) else block
 
 
 def _with_steps_first(blocks: list[Block], working: list[Block]) -> list[Block]:

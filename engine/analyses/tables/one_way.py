@@ -150,7 +150,7 @@ class GoodnessOfFitAnalysis(OneWay, frozen=True, tag="goodness_of_fit"):
             },
             zip(levels, fit.observed, fit.observed / n, fit.expected, fit.pearson_residuals, residuals, strict=True),
             guide="A residual is (observed − expected) / √expected. The adjusted residual is in standard errors, "
-            f"and is shaded beyond ±{NOTABLE_RESIDUAL}: blue for more than expected, red for fewer.",
+            f"and is shaded beyond ±{NOTABLE_RESIDUAL}: blue for more than expected, orange for fewer.",
             shading=tuple((0.0,) * 5 + (shade,) for shade in shading(residuals).tolist()),
         )
 

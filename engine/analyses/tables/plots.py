@@ -81,7 +81,7 @@ def mosaic(fit: Discrepancy, x: Axis, y: Axis) -> list[Plot]:
             Axis(x.label, x.categories, tuple(across.tolist()), (0, 1)),
             Axis(y.label, y.categories, tuple(_spans(counts.sum(0) / counts.sum())[0].tolist()), (0, 1), reversed=True),
             (Panel(tuple(series)),),
-            caption="Area shows the count. Blue is clearly more than independence predicts, and red clearly fewer.",
+            caption="Area shows the count. Blue is clearly more than independence predicts, orange clearly fewer.",
         )
     ]
 
@@ -117,7 +117,7 @@ def chi_square_curve(test: ChiSquareTest) -> Plot:
         make_series("line", [at, at], [0, height], name=f"X² = {format_cell(test.statistic, 'statistic')}"),
     )
     caption = (
-        f"The chi-square distribution with {test.df} df. The dotted line is the critical value, "
+        f"The chi-square distribution with {test.df} df. The shading starts at the critical value, "
         f"{format_cell(critical, 'statistic')}.{' X² lies beyond the right edge.' * beyond}"
     )
     return Plot("Chi-square curve", Axis("X²"), Axis("Density"), (Panel(series, x_guides=(critical,)),), "", caption)

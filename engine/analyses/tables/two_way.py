@@ -92,7 +92,7 @@ class TwoWay:
             "Adjusted residuals",
             residuals,
             "statistic",
-            f"Shaded beyond ±{NOTABLE_RESIDUAL}: blue for more than expected, red for fewer.",
+            f"Shaded beyond ±{NOTABLE_RESIDUAL}: blue for more than expected, orange for fewer.",
             guide="Each is observed minus expected, in standard errors. They show where the association lies. "
             "Even with unrelated variables, about one cell in twenty is shaded by chance.",
             shading=tuple((0.0, *row) for row in shading(residuals).tolist()),

@@ -4,7 +4,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QHeaderView,
+    QLineEdit,
+    QSizePolicy,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.analyses.tables.base import LevelValues, parse_amount
 from engine.data.dataset import Prepared
@@ -26,6 +35,7 @@ class LevelNumbers(Field):
         self._column_path, self._usual, self._extendable = column_path, usual, extendable
         self._values: dict[str, float] = {}
         self.widget.setAccessibleName(name)
+        self.widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.table = QTableWidget(0, 2)
         self.table.setAccessibleName(name)
         self.table.setHorizontalHeaderLabels(["Category", name])
@@ -34,7 +44,7 @@ class LevelNumbers(Field):
         self.table.verticalHeader().setDefaultSectionSize(self.table.fontMetrics().height() + 8)
         self.table.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
         self.table.setTabKeyNavigation(False)
-        self.table.itemChanged.connect(self._edit, Qt.ConnectionType.DirectConnection)
+        self.table.itemChanged.connect(self._edit)
         self.problem = label(look="error")
         self.problem.setMargin(4)
         self.problem.hide()
@@ -56,7 +66,7 @@ class LevelNumbers(Field):
         found = levels(spec.get(self._column_path), data)[: MOST_LEVELS[ROW]]
         given = {level: number for level, number in value.pairs if self._extendable or level in found}
         self._values = dict(zip(found, map(float, self._usual(found)), strict=True)) | given
-        self._reset.setEnabled(bool(value.pairs))
+        self._reset.setVisible(bool(value.pairs))
         self.table.blockSignals(True)
         self.table.setRowCount(len(self._values))
         for row, (level, number) in enumerate(self._values.items()):
