@@ -75,7 +75,11 @@ def as_factor(values: pd.Series) -> pd.Categorical:
 
 
 def regrouped(
-    factor: pd.Categorical, names: Sequence[str | None], order: Iterable[str] | None = None, *, ordered: bool = False
+    factor: pd.Categorical,
+    names: Sequence[str | None],
+    order: Iterable[str | None] | None = None,
+    *,
+    ordered: bool = False,
 ) -> pd.Categorical:
     """Give each level a new name. Levels with one name merge, and None makes a level missing."""
     levels = [name for name in dict.fromkeys(names if order is None else order) if name is not None]
@@ -86,8 +90,29 @@ def regrouped(
 
 def factor_from(codes: Integers, levels: Sequence[str], *, ordered: bool = False) -> pd.Categorical:
     """The code -1 is a missing value."""
-    dtype = pd.CategoricalDtype(pd.Index(levels, dtype="str"), ordered=ordered)
+    dtype = pd.CategoricalDtype(pd.Index(list(levels), dtype="str"), ordered=ordered)
     return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+
+
+def stacked(factors: Sequence[pd.Categorical]) -> pd.Categorical:
+    """End to end, matched by label. An order is kept if one factor has every level, and none is ordered otherwise."""
+    widest = max(factors, key=lambda factor: (len(factor.categories), bool(factor.ordered)))
+    levels = list(dict.fromkeys(level for factor in (widest, *factors) for level in factor.categories.tolist()))
+    is_complete = len(levels) == len(widest.categories)
+    index = pd.Index(levels if is_complete else sorted(levels, key=natural_order), dtype="str")
+    places = [index.get_indexer(factor.categories) for factor in factors]
+    agree = all((np.diff(place) > 0).all() for place, factor in zip(places, factors, strict=True) if factor.ordered)
+    codes = [np.append(place, -1)[factor.codes] for place, factor in zip(places, factors, strict=True)]
+    return factor_from(np.concatenate(codes), index.tolist(), ordered=bool(is_complete and widest.ordered and agree))
+
+
+def check_letter_case(name: str, levels: Iterable[str], wanted: Iterable[str]) -> None:
+    """Refuse a level that exists only in another case, since it would silently match nothing."""
+    levels, wanted = set(levels), set(wanted)
+    if absent := {level.casefold(): level for level in wanted - levels}:
+        for level in levels - wanted:
+            if level.casefold() in absent:
+                raise InputError(f'{name} has no level "{absent[level.casefold()]}". Did you mean "{level}"?')
 
 
 def numbers_in(texts: Iterable[str]) -> Floats:
@@ -98,6 +123,16 @@ def numbers_in(texts: Iterable[str]) -> Floats:
 def _number(text: str) -> float:
     number = float(text) if _NUMBER.fullmatch(text) else math.nan
     return number if math.isfinite(number) else math.nan
+
+
+def typed_number(text: str) -> float:
+    """A comma is a decimal mark, unless it could as well separate thousands."""
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text.strip()):
+        raise InputError(f'"{text}" could be read in two ways. Write it with a decimal point, or with no comma.')
+    number = _number(text.replace(",", ".").replace("−", "-"))
+    if math.isnan(number):
+        raise InputError(f'"{text[:60]}" is not a number.')
+    return number
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

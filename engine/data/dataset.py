@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from engine.data.recipe import Recipe, recipe_from_json
@@ -81,9 +82,14 @@ def prepare(dataset: Dataset, datasets: Mapping[str, Dataset], progress: Progres
     return prepared
 
 
+def rehearse(dataset: Dataset, datasets: Mapping[str, Dataset], progress: Progress) -> Prepared:
+    """The table as far as the steps got, with no summaries: for a preview, never for an analysis."""
+    return _Run(dataset, datasets, progress).finish()
+
+
 def attempt(dataset: Dataset, datasets: Mapping[str, Dataset], progress: Progress) -> Prepared:
     """Like `prepare`, but a failure is described in the result, so that the steps can be shown and repaired."""
-    prepared = _Run(dataset, datasets, progress).finish()
+    prepared = rehearse(dataset, datasets, progress)
     summaries = {}
     for name, values in prepared.table.items():
         progress.check()
@@ -135,9 +141,15 @@ class _Run:
         if needed := step.still_needed():
             raise InputError(needed)
         for index, name in enumerate(step.makes()):
+            if not name:
+                raise InputError("Name the new column.")
             if name in original.columns or name in self._made or name in step.makes()[:index]:
                 raise InputError(f'There is already a column called "{name}". Choose another name.')
-        applied = step.apply(table, self._other_table)
+        try:
+            with np.errstate(over="raise"):
+                applied = step.apply(table, self._other_table)
+        except FloatingPointError as error:
+            raise InputError("The numbers are too large to work with. Divide them by a constant first.") from error
         after = applied.table.copy(deep=False)
         for name in step.makes():
             self._made[name] = applied.table[name]

@@ -1,5 +1,6 @@
 """What forms need to know about a column. It is worked out once, off the GUI thread."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from engine.data.columns import Kind, fingerprint, kind_of, level_name, levels_of
 
 MOST_NUMERIC_LEVELS = 100  # a numeric column with more distinct values lists none
+MOST_LISTED_LEVELS = 2000  # beyond this a column is free text, and its levels are not edited one by one
 
 
 @dataclass(frozen=True)
@@ -16,12 +18,21 @@ class ColumnSummary:
     levels: tuple[str, ...]  # those that occur, in order
     is_count: bool  # numeric, whole and not negative
     fingerprint: str
+    case_variants: tuple[tuple[str, ...], ...] = ()  # sets of levels that differ only in letter case
+
+
+def case_variants(levels: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    spellings: dict[str, list[str]] = {}
+    for level in levels if len(levels) <= MOST_LISTED_LEVELS else ():
+        spellings.setdefault(level.casefold(), []).append(level)
+    return tuple(tuple(variants) for variants in spellings.values() if len(variants) > 1)
 
 
 def summarise(values: pd.Series) -> ColumnSummary:
     kind = kind_of(values)
     if kind != "numeric":
-        return ColumnSummary(kind, tuple(levels_of(values)), False, fingerprint(values))
+        found = levels_of(values)
+        return ColumnSummary(kind, tuple(found), False, fingerprint(values), case_variants(found))
     numbers = values.to_numpy(dtype=float, na_value=np.nan)
     numbers = numbers[~np.isnan(numbers)]
     # The head settles most measured columns without a pass over all rows.

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from engine.arrays import Floats
-from engine.data.columns import Kind, as_factor, kind_of, numbers_in, regrouped
+from engine.arrays import Booleans, Floats
+from engine.data.columns import Kind, as_factor, kind_of, level_name, numbers_in, regrouped
 from engine.spec import Spec
 
 
@@ -38,28 +38,34 @@ class Settings(Spec, frozen=True):
         labelled = numbers_in([labels.get(level, "") for level in levels])
         return np.where(np.isnan(labelled), numbers_in(levels), labelled)
 
+    def shown_levels(self, levels: list[str], kind: Kind) -> list[str | None]:
+        """What each level is called in analyses; None if it is missing."""
+        labels, missing = dict(self.labels), self.missing_among(levels)
+        shown: list[str | None] = [labels.get(level, level) for level in levels]
+        if kind == "numeric":
+            shown = [None if np.isnan(number) else level_name(number) for number in self.numbers_of(levels)]
+        return [None if gone else name for name, gone in zip(shown, missing, strict=True)]
+
     def apply(self, values: pd.Series) -> tuple[pd.Series, int]:
         """The column as analyses see it, and how many of its values were dropped for not being numbers."""
         kind = self.kind_for(values)
-        if kind == kind_of(values) == "numeric":
+        if kind == kind_of(values) == "numeric" and np.isnan(numbers_in(dict(self.labels).values())).all():
             return values.mask(values.isin(numbers_in(self.missing))) if self.missing else values, 0
         if kind == kind_of(values) and isinstance(values.dtype, pd.CategoricalDtype) and self._keeps_levels:
             return values, 0
         factor = as_factor(values)
         levels = factor.categories.tolist()
-        missing = self.missing_among(levels)
         if kind == "numeric":
-            numbers = self.numbers_of(levels)
+            numbers, missing = self.numbers_of(levels), self.missing_among(levels)
             unreadable = np.append(np.isnan(numbers) & ~missing, False)
             numbers = np.append(np.where(missing, np.nan, numbers), np.nan)
             return pd.Series(numbers[factor.codes], values.index), int(unreadable[factor.codes].sum())
-        labels = dict(self.labels)
-        names = {level: labels.get(level, level) for level, gone in zip(levels, missing, strict=True) if not gone}
-        order = [names[level] for level in self.in_order(names)]
-        merged = regrouped(factor, [names.get(level) for level in levels], order, ordered=kind == "ordinal")
+        names = dict(zip(levels, self.shown_levels(levels, kind), strict=True))
+        order = [names[level] for level in self.in_order(levels)]
+        merged = regrouped(factor, list(names.values()), order, ordered=kind == "ordinal")
         return pd.Series(merged, values.index), 0
 
-    def missing_among(self, levels: list[str]) -> Floats:
+    def missing_among(self, levels: list[str]) -> Booleans:
         """The code 99 also stands for "99.0"."""
         codes = numbers_in(self.missing)
         listed = pd.Index(levels, dtype=object).isin(self.missing)

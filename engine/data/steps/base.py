@@ -6,6 +6,8 @@ from typing import ClassVar, Self
 
 import pandas as pd
 
+from engine.arrays import Floats
+from engine.results.formats import counted
 from engine.spec import Column, Spec
 
 Tables = Callable[[str], pd.DataFrame]
@@ -45,6 +47,14 @@ class Step(Spec, frozen=True, tag_field="step", kw_only=True):
         """The columns that it adds."""
         return ()
 
+    def suggested_names(self) -> dict[str, str]:
+        """For each field that names a new column."""
+        return {}
+
+    def evidence(self, table: pd.DataFrame) -> pd.DataFrame | None:
+        """A small table that helps the user to choose the options, for the preview."""
+        return None
+
     def reads(self) -> tuple[str, ...]:
         """The ids of the other data sets that it uses."""
         return ()
@@ -67,8 +77,10 @@ class ColumnStep(Step, frozen=True, kw_only=True):
     def makes(self) -> tuple[str, ...]:
         return (self.name,)
 
-    def still_needed(self) -> str:
-        return "" if self.name else "Name the new column."
 
-    def suggested_name(self) -> str:
-        return "new"
+def with_column(table: pd.DataFrame, name: str, values: Floats | pd.Categorical, sentence: str) -> Applied:
+    table = table.copy(deep=False)
+    table[name] = values
+    if missing := int(table[name].isna().sum()):
+        sentence += f" It is missing in {counted(missing, 'row')}."
+    return Applied(table, sentence)
