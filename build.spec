@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from PyInstaller.depend.bindepend import get_imports
+
 CHECKOUT, WORK = Path(SPECPATH), Path(workpath)
 sys.path.insert(0, SPECPATH)
 
@@ -18,7 +20,7 @@ from resources.licences import GATHERED, section, third_party_licences
 
 UNUSED_MODULES = [
     *("tkinter", "pytest", "_pytest", "hypothesis", "statsmodels", "mypy", "pygments", "rich", "setuptools"),
-    *("pyqtgraph.opengl", "pyqtgraph.examples", "resources.installer"),
+    *("pyqtgraph.opengl", "pyqtgraph.examples", "resources.installer", "readline"),  # GNU Readline is GPL
     *(f"PySide6.Qt{name}" for name in ("Network", "Qml", "Quick", "DBus", "UiTools")),
 ]
 # Qt's translations, its software OpenGL, and plugins for networks, embedded screens and GTK.
@@ -39,9 +41,24 @@ def used(files):
     return [file for file in files if not any(UNUSED_FILES.search(Path(name).as_posix()) for name in file[:2])]
 
 
+def is_from_system(binary):
+    name, source, kind = binary
+    return kind == "BINARY" and name == Path(name).name and source.startswith(("/lib", "/usr/lib"))
+
+
+def still_linked(binaries):
+    """Without the system's libraries that only the unused plugins needed, or that graphics drivers must share."""
+    own = [binary for binary in binaries if not is_from_system(binary) or binary[0].startswith("libpython")]
+    if len(own) == len(binaries):
+        return binaries
+    linked = {name for _, source, kind in own if kind != "SYMLINK" for name, _ in get_imports(source)}
+    linked -= {"libstdc++.so.6", "libgcc_s.so.1", "libgbm.so.1"}
+    return [binary for binary in binaries if binary in own or binary[0] in linked]
+
+
 def system_licences(binaries):
     """On Debian and Ubuntu, the copyright files of the system's libraries that were collected."""
-    names = [f"*/{Path(source).name}" for _, source, _ in binaries if source.startswith(("/lib", "/usr/lib"))]
+    names = [f"*/{binary[0]}" for binary in binaries if is_from_system(binary)]
     if not names or not shutil.which("dpkg-query"):
         return ""
     owners = subprocess.run(["dpkg-query", "--search", *names], capture_output=True, text=True).stdout
@@ -67,7 +84,7 @@ analysis = Analysis(
     excludes=UNUSED_MODULES,
     module_collection_mode={"docx": "pyz+py"},  # it finds its templates by way of its source folders
 )
-binaries = used(analysis.binaries)
+binaries = still_linked(used(analysis.binaries))
 licences = WORK / GATHERED.name
 licences.write_text(
     third_party_licences() + system_licences(binaries) + section("LogitLab", [CHECKOUT / "LICENSE"]), encoding="utf-8"

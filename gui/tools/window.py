@@ -3,14 +3,15 @@
 from functools import partial
 
 import pandas as pd
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QMenu, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from engine.errors import InputError
-from engine.results.blocks import Notice, Result
+from engine.results.blocks import Notice, Result, Table
 from engine.tools.base import Tool
 from gui.errors import show_error
 from gui.forms.form import Form
+from gui.output.clipboard import clipping_of, put
 from gui.output.plot_view import PlotView
 from gui.output.result_page import ResultPage
 from gui.state import Session
@@ -97,11 +98,24 @@ class ToolWindow(QDialog):
         self._waiting = False
         position = self._area.verticalScrollBar().value()
         self.page = ResultPage(result)
+        self.page.copy_requested.connect(self._copy)
+        self.page.menu_requested.connect(self._offer_copies)
         self._area.setWidget(self.page)
         self._area.verticalScrollBar().setValue(position)
         for view, plot in zip(self.plots, [*result.plots, None, None], strict=False):
             view.show_plot(plot)
         self.plots[1].setVisible(len(result.plots) > 1)
+
+    def _copy(self, table: Table, language: str = "") -> None:
+        put(clipping_of(table, language))
+        self.status.setText("Copied the table.")
+
+    def _offer_copies(self, table: Table, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, language in {"&Copy": "", "Copy as &LaTeX": "LaTeX", "Copy as &Markdown": "Markdown"}.items():
+            menu.addAction(text, partial(self._copy, table, language))
+        menu.popup(point)
 
     def _simulate(self) -> None:
         tool = self.form.spec

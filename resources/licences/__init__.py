@@ -22,12 +22,12 @@ def third_party_licences() -> str:
         return GATHERED.read_text(encoding="utf-8")
     found = sorted(libraries().values(), key=lambda library: library.name.casefold())
     summary = "\n".join(f"{library.name} {library.version}: {_licence_name(library)}" for library in found)
-    python = (Path(folder, "LICENSE.txt") for folder in (sysconfig.get_path("stdlib"), sys.base_prefix))
+    python = [path for home in (sysconfig.get_path("stdlib"), sys.base_prefix) for path in Path(home).glob("LICENSE*")]
     return "".join(
         [
             f"LogitLab is built on these libraries. Their licences follow in full.\n\n{summary}\n",
-            section("Qt and the icon fonts", [HERE / "NOTICE.txt"]),
-            section(f"Python {platform.python_version()}", [path for path in python if path.exists()][:1]),
+            section("Qt, the icon fonts and Python's own libraries", [HERE / "NOTICE.txt"]),
+            section(f"Python {platform.python_version()}", python[:1]),
             *(section(f"{library.name} {library.version}", _licence_files(library)) for library in found),
             *(section(path.stem, [path]) for path in sorted(HERE.glob("*-[0-9].[0-9].txt"))),
         ]

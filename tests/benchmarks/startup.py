@@ -1,7 +1,7 @@
 """Seconds from launch to the first painted window, and to the first example's result on the screen.
 
 python -m tests.benchmarks.startup [BUNDLED-PROGRAM]
-A bundle's first window is timed too if it is given; that needs X11 and xdotool.
+A bundle's first window is timed too if it is given; that needs xdotool and X11 (start Xvfb with -noreset).
 """
 
 import os

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from gui.commands.tools import TOOLS, ToolCommands
 from tests.driving import choose, click, find_button, menu_action, settle
@@ -87,6 +88,13 @@ def test_an_equation_gets_a_box_for_each_predictor(window):
     settle(window)
     assert "not finished" in tools.page.result.notices[0].text
     assert not tools.page.tables and tools.plots[0].plot is None and values.boxes["x1"].value() == 34.32
+
+
+def test_a_table_can_be_copied_without_data(window):
+    tools = open_tool(window, "Likelihood")
+    click(find_button(tools, "Copy Estimate"))
+    assert "3.3651" in QApplication.clipboard().text()
+    QApplication.clipboard().clear()
 
 
 def test_cancelling_leaves_no_earlier_answer_on_show(window):
