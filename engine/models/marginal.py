@@ -51,6 +51,7 @@ def typical_values(fit: FittedModel, column: str) -> list[str] | Floats:
 def slope_step(fit: FittedModel, column: str, at: Floats) -> Floats:
     """Half the width of a central difference, kept inside the domain of a log or a root; NaN at its very edge."""
     step = np.full(len(at), RELATIVE_STEP * (np.std(fit.model.frame.numbers(column)) or 1.0))
+    step = (at + step) - at  # a step that can be taken exactly, even far from 0
     if any(v.column == column and v.transform.startswith(("log", "sqrt")) for v in fit.model.encoders):
         step = np.minimum(step, RELATIVE_STEP * at)
     return np.where(step > 0, step, np.nan)
@@ -94,7 +95,8 @@ def average_marginal_effects(fit: FittedModel, progress: Progress) -> Iterator[M
         if is_continuous(fit, column):
             numbers = fit.model.frame.numbers(column)
             step = slope_step(fit, column, numbers)
-            up, down = (_total(fit, maker, column, numbers + s, shares / (2 * step), progress) for s in (step, -step))
+            moved = (numbers + side * np.nan_to_num(step) for side in (1, -1))
+            up, down = (_total(fit, maker, column, values, shares / (2 * step), progress) for values in moved)
             yield effect(column, "", up - down)
             continue
         encoder = factor_encoder(fit, column)

@@ -85,7 +85,8 @@ class GridMaker:
         return self.of(settings, n_rows, self.offset(values))
 
     def offset(self, values: Values) -> Floats | float:
-        frame, total = self._model.frame, 0.0
+        frame = self._model.frame
+        total: Floats | float = 0.0
         for variable in self._model.spec.formula.offsets:
             given = np.asarray(values.get(variable.column, [self.mean(variable.column)]), dtype=float)
             total = total + learn_basis(variable, frame.numbers(variable.column), frame.counts).expand(given)[:, 0]
@@ -247,7 +248,7 @@ class Response:
         for step in STEP * np.eye(family.width + family.n_extra)[: family.width + self._n_cuts]:
             along, own = step[: family.width, None], step[family.width :]
             slopes.append(self._at(self.eta + along, extra + own) - self._at(self.eta - along, extra - own))
-        return np.array(slopes) / (2 * STEP)
+        return np.asarray(np.array(slopes) / (2 * STEP))
 
     @property
     def _n_cuts(self) -> int:

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import pandas as pd
 
+from engine.arrays import Floats
 from engine.errors import InputError
 from engine.models.fitted import fit_model
 from engine.models.goodness import fitted_values
@@ -25,7 +26,7 @@ def saved_columns(data: pd.DataFrame, spec: ModelSpec, progress: Progress) -> pd
     if fit.is_mixed:
         kinds["fitted_typical"] = Response(fit, own_grid(fit)).values
         kinds["fitted_averaged"] = fitted_values(fit, own_groups=False)
-    columns = {}
+    columns: dict[str, Floats] = {}
     for kind, values in kinds.items():
         names = [f"{kind}_{level}" for level in fit.model.outcome.levels] if len(values) > 1 else [kind]
         columns |= dict(zip(names, values, strict=True))

@@ -14,7 +14,9 @@ def variance_inflation(matrix: Floats, blocks: Iterable[Sequence[int]]) -> list[
     """
     sds = np.sqrt(matrix.diagonal())
     correlation = matrix / np.outer(sds, sds)
-    both = np.stack([correlation, np.linalg.inv(correlation)])
+    values, vectors = np.linalg.eigh(correlation)
+    values = np.maximum(values, 1e-15)  # rounding can make a nearly singular matrix singular
+    both = np.stack([(vectors * values) @ vectors.T, (vectors / values) @ vectors.T])
     return [float(np.exp(min(np.linalg.slogdet(both[:, own][:, :, own])[1].sum(), 700))) for own in map(list, blocks)]
 
 

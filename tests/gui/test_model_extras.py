@@ -1,8 +1,7 @@
 """Means, predictions, checks and plots, by mouse."""
 
-import pyqtgraph as pg
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from engine.analyses.model.analysis import ModelAnalysis
@@ -73,8 +72,9 @@ def test_checks_are_ticked_and_a_residual_leads_to_its_row(window, qtbot):
     qtbot.wait(30)
     (series,), canvas = dock.view.plot.panels[0].series, dock.view.canvas
     lowest = series.y.index(min(series.y))
-    scatter = next(item for item in canvas.scene().items() if isinstance(item, pg.ScatterPlotItem))
-    point = canvas.mapFromScene(scatter.mapToScene(QPointF(series.x[lowest], series.y[lowest])))
+    upwards = (QPoint(x, y) for y in range(canvas.height(), 0, -6) for x in range(0, canvas.width(), 6))
+    point = next(point for point in upwards if dock.view.hover_text(point))
+    assert dock.view.hover_text(point).startswith(f"Row {series.rows[lowest] + 1}: residual −")
     with qtbot.waitSignal(window.session.rows_requested) as requested:
         QTest.mouseClick(canvas.viewport(), Qt.MouseButton.LeftButton, pos=point)
     assert list(requested.args[0]) == [series.rows[lowest]]

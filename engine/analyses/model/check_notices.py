@@ -4,7 +4,10 @@ import itertools
 
 import numpy as np
 
+from engine.analyses.model.mean_blocks import value_name
+from engine.analyses.model.residual_blocks import row_numbers
 from engine.design.editing import with_variable_replaced, without_column
+from engine.design.frame import Factor
 from engine.design.terms import RandomTerm, Variable
 from engine.design.transforms import learn_basis
 from engine.errors import InputError
@@ -154,10 +157,17 @@ def _influential_rows(fit: FittedModel, progress: Progress) -> list[Notice]:
     found = np.flatnonzero(distances > LARGEST_COOKS_DISTANCE)
     if not len(found):
         return []
-    rows = [f"{row + 1:,}" for row in fit.model.frame.rows[found[np.argsort(-distances[found])]]]
-    which = f"Row {rows[0]} has" if len(rows) == 1 else f"Rows {listed(rows, 5)} each have"
+    found = found[np.argsort(-distances[found])]
+    worst, frame = found[0], fit.model.frame
+    values = [
+        f"{name} = {column.levels[column.codes[worst]] if isinstance(column, Factor) else value_name(column[worst])}"
+        for name, column in frame.columns.items()
+    ]
+    first, *others = (f"{number:,}" for number in row_numbers(fit)[found])
     text = (
-        f"{which} a large influence on the coefficients (Cook's distance {'up to ' * (len(rows) > 1)}"
-        f"{format_cell(distances[found].max(), 'ratio')}). Check for a mistake in the data."
+        f"Row {first} has a large influence on the coefficients (Cook's distance "
+        f"{format_cell(distances[worst], 'ratio')}). Check it for a mistake: it has {listed(values, 6)}."
     )
+    if others:
+        text += f" Check row{'s' * (len(others) > 1)} {listed(others, 5)} too."
     return [Notice(text, "warning")]

@@ -10,8 +10,8 @@ from engine.models.predictions import why_no_predictions
 from engine.results.blocks import Axis, Block, Format, Panel, Plot, Series, Table, Text, make_series, make_table
 from engine.results.formats import counted, format_cell
 from engine.stats.discrimination import hosmer_lemeshow, quantile_groups
-from engine.stats.inference import critical_value
 from engine.stats.residuals import has_categories
+from engine.stats.tables.estimates import wilson
 
 ROC_POINTS = 400
 
@@ -119,9 +119,14 @@ def concordance_blocks(fit: FittedModel) -> list[Block]:
         ),
         make_table(
             "Concordance",
-            {label: "text", "c": "proportion"}
-            | limits
-            | {"Somers' D": "proportion", "Gamma": "proportion", "Tau-a": "proportion"},
+            {
+                label: "text",
+                "c": "proportion",
+                **limits,
+                "Somers' D": "proportion",
+                "Gamma": "proportion",
+                "Tau-a": "proportion",
+            },
             ((name, c.c, *c.c_interval[: len(limits)], c.somers_d, c.gamma, c.tau_a) for name, c in each.items()),
             note=note,
             guide="c is the share of concordant pairs, with ties as half, and is the area under the ROC curve: 0.5 is "
@@ -206,11 +211,7 @@ def _calibration(fitted: Floats, totals: Floats, sizes: Floats, name: str, colou
         f"Fitted {format_cell(a)}, observed {format_cell(b)} in {counted(size, 'observation')}"
         for a, b, size in zip(x, y, n, strict=True)
     ]
-    limits = {}
-    if bars:  # Wilson's interval
-        z2 = critical_value() ** 2
-        middle, margin = (n * y + z2 / 2) / (n + z2), np.sqrt(z2 * (n * y * (1 - y) + z2 / 4)) / (n + z2)
-        limits = {"lower": middle - margin, "upper": middle + margin}
+    limits = dict(zip(("lower", "upper"), wilson(np.bincount(group, totals), n), strict=True)) if bars else {}
     return make_series("points", x, y, texts=tips, name=name, colour=colour, **limits)
 
 
@@ -219,8 +220,15 @@ def _hosmer_lemeshow(split: Split) -> Table:
     test = found.test
     return make_table(
         "Hosmer-Lemeshow test",
-        {"Group": "text", "N": "integer", "Observed events": "integer", "Expected events": "statistic"}
-        | {"χ²": "statistic", "df": "integer", "p": "p"},
+        {
+            "Group": "text",
+            "N": "integer",
+            "Observed events": "integer",
+            "Expected events": "statistic",
+            "χ²": "statistic",
+            "df": "integer",
+            "p": "p",
+        },
         [
             *(
                 [str(index), *row, None, None, None]

@@ -124,7 +124,7 @@ def prediction_tables(fit: FittedModel, title: str, cells: dict[str, list[Any]],
             _labelled(
                 f"{title}: {scale.response.lower()}{view}" if family.link_name != "identity" else title,
                 [*cells, fit.model.outcome.name * has_categories(family)],
-                {scale.response: "number", "SE": "number"} | LIMITS,
+                {scale.response: "number", "SE": "number", **LIMITS},
                 [[*names[i], level, *_figures(found, (k, i))] for i in range(n) for k, level in enumerate(outcomes)],
                 note=f"{scale.response} of {modelled(fit)}. {note}",
                 guide=guide,
@@ -136,7 +136,7 @@ def prediction_tables(fit: FittedModel, title: str, cells: dict[str, list[Any]],
             _labelled(
                 f"{title}: {link_name(fit).lower()}",
                 [*cells, fit.model.outcome.name * (family.name == "multinomial")],
-                {link_name(fit): "number", "SE": "number"} | LIMITS,
+                {link_name(fit): "number", "SE": "number", **LIMITS},
                 [[*names[i], outcome, *_figures(found, i)] for i in range(n) for outcome, found in links.items()],
                 note=f"For a typical {groups}." * fit.is_mixed,
                 guide="The same predictions on the scale of the coefficients, where effects add up."
@@ -189,7 +189,8 @@ class Means:
         headings: dict[str, Format] = {"Estimate": "number", "SE": "number"}
         headings |= {"t" if fit.is_linear else "z": "statistic", "p": "p"}
         headings |= {ratio: "ratio", "Lower": "ratio", "Upper": "ratio"} if ratio else LIMITS
-        note = f"Estimates are differences in the {link_name(fit).lower()}, with 95% intervals."
+        note = f"Estimates are differences in the {link_name(fit).lower()}. "
+        note += f"Lower and Upper are the 95% interval of the {(ratio or 'estimate').lower()}."
         if (tests := len(rows) // len(self.strata)) > 1 and adjustment != "none":
             each = f" at each level of {self.within}" * bool(self.within)
             note += f" p has {adjustment.capitalize()}'s adjustment for {tests:,} tests{each}; the intervals have none."

@@ -39,16 +39,21 @@ def thinned(*axes: Floats) -> Integers:
     return np.unique(np.concatenate([np.random.default_rng(0).choice(n, MOST_POINTS, replace=False), *ends]))
 
 
+def row_numbers(fit: FittedModel) -> Integers:
+    """What the reader is told that each of the model's rows is called."""
+    return fit.model.frame.rows + 1
+
+
 def _scatter(fit: FittedModel, x: Floats, y: Floats, what: str, rows: Integers | None = None) -> Series:
     """`rows` are the frame's rows behind the points, if there is not one point for each."""
     shown = thinned(x, y)
     rows = shown if rows is None else rows[shown]
-    positions, counts = fit.model.frame.rows[rows], fit.family.counts[rows]
+    numbers, counts = row_numbers(fit)[rows], fit.family.counts[rows]
     tips = [
-        f"Row {row + 1:,}{f' ({count:,.0f} observations)' * bool(count > 1)}: {what} {format_cell(value)}"
-        for row, count, value in zip(positions.tolist(), counts.tolist(), y[shown].tolist(), strict=True)
+        f"Row {row:,}{f' ({count:,.0f} observations)' * bool(count > 1)}: {what} {format_cell(value)}"
+        for row, count, value in zip(numbers.tolist(), counts.tolist(), y[shown].tolist(), strict=True)
     ]
-    return make_series("dots", x[shown], y[shown], texts=tips, rows=positions)
+    return make_series("dots", x[shown], y[shown], texts=tips, rows=fit.model.frame.rows[rows])
 
 
 def _caption(series: Series, n: int, start: str = "") -> str:
@@ -107,19 +112,24 @@ def _binned(fit: FittedModel, fitted: Floats, totals: Floats, variance: Floats, 
 
 
 def influence_blocks(fit: FittedModel, progress: Progress) -> list[Block]:
-    found, rows = influence(fit, progress), fit.model.frame.rows
+    found, rows = influence(fit, progress), row_numbers(fit)
     family, eta, extra = fit.family, fit.linear_predictor, fit.estimate.extra
     deviance, pearson = deviance_residuals(family, eta, extra), pearson_residuals(family, eta, extra)
     top = np.argsort(-np.nan_to_num(found.cooks_distance, nan=np.inf), kind="stable")[:LISTED_ROWS]
     by_leverage = _scatter(fit, found.leverage, deviance, "residual")
-    by_row = _scatter(fit, rows + 1.0, found.cooks_distance, "Cook's distance")
+    by_row = _scatter(fit, rows, found.cooks_distance, "Cook's distance")
     usual = float(np.average(found.leverage, weights=family.counts))
     return [
         make_table(
             "Most influential rows",
-            {"Row": "integer", "Deviance residual": "number", "Pearson residual": "number"}
-            | {"Leverage": "number", "Cook's distance": "number"},
-            ((rows[i] + 1, deviance[i], pearson[i], found.leverage[i], found.cooks_distance[i]) for i in top),
+            {
+                "Row": "integer",
+                "Deviance residual": "number",
+                "Pearson residual": "number",
+                "Leverage": "number",
+                "Cook's distance": "number",
+            },
+            ((rows[i], deviance[i], pearson[i], found.leverage[i], found.cooks_distance[i]) for i in top),
             note=f"The mean leverage is {format_cell(usual)}."
             + " Each figure is for one of the observations that its row stands for." * bool(fit.model.spec.counts)
             + " A dash marks a row that alone decides a coefficient." * bool(np.isnan(found.cooks_distance).any()),
@@ -220,10 +230,11 @@ def collinearity_blocks(fit: FittedModel) -> list[Block]:
     columns = {term: own for term, own in columns.items() if own}
     if len(columns) < 2:
         return [Text("Collinearity is between terms, and this model has fewer than two.", "note")]
-    p = x.shape[1]
-    matrix = (
-        fit.estimate.covariance[first:p, first:p] if fit.family.width == 1 else np.linalg.inv(products)[first:, first:]
-    )
+    matrix = fit.estimate.covariance[first : x.shape[1], first : x.shape[1]]
+    if fit.family.width > 1:  # each term has several sets of slopes, so take the predictors themselves
+        matrix = weighted_products(
+            x[:, first:] - first * np.average(x[:, first:], 0, fit.family.sizes), fit.family.sizes
+        )
     factors = variance_inflation(matrix, columns.values())
     note = f"Condition number {format_cell(condition_number(products), 'statistic')}."
     if any(len(term) > 1 for term in columns):

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QWidget
 
 from engine.analyses.model.typed_predictions import TypedValues
 from engine.data.dataset import Prepared
@@ -107,9 +107,9 @@ class ValuesToPredict(Field):
         self._value = TypedValues()
         self._is_factor: dict[str, bool] = {}
         self.editors: dict[str, Any] = {}
-        self._rows = QFormLayout(self.widget)
+        self._rows = QGridLayout(self.widget)
         self._rows.setContentsMargins(0, 0, 0, 0)
-        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._rows.setColumnStretch(1, 1)
 
     def display(self, value: TypedValues, spec: Any, data: Prepared) -> None:
         self._value, formula = value, spec.model.formula
@@ -123,9 +123,7 @@ class ValuesToPredict(Field):
         if list(is_factor.items()) != list(self._is_factor.items()):
             self._is_factor = is_factor
             clear(self._rows)
-            while self._rows.rowCount():
-                self._rows.removeRow(0)
-            self.editors = {name: self._add_row(name, factor) for name, factor in is_factor.items()}
+            self.editors = {name: self._add_row(row, name) for row, name in enumerate(is_factor)}
         for name, editor in self.editors.items():
             given = value.of(name)
             if is_factor[name]:
@@ -134,7 +132,8 @@ class ValuesToPredict(Field):
             elif not editor.isModified():
                 editor.setText(" ".join(given or ()))
 
-    def _add_row(self, name: str, is_factor: bool) -> QWidget:
+    def _add_row(self, row: int, name: str) -> Any:
+        is_factor = self._is_factor[name]
         editor: Any = ComboBox() if is_factor else QLineEdit(placeholderText="Mean; or type 10 20 30")
         editor.setAccessibleName(f"Predict for {name}")
         if is_factor:
@@ -143,8 +142,9 @@ class ValuesToPredict(Field):
             editor.editingFinished.connect(partial(self._typed, name, editor))
         title = label(name, wrap=False)
         title.setMaximumWidth(130)
-        self._rows.addRow(title, editor)
-        return editor  # type: ignore[no-any-return]
+        self._rows.addWidget(title, row, 0)
+        self._rows.addWidget(editor, row, 1)
+        return editor
 
     def _typed(self, name: str, editor: QLineEdit) -> None:
         if editor.isModified():
