@@ -45,6 +45,7 @@ def parse_table(text: str) -> Pasted:
     first = lines[0]
     has_header = len(lines) > 1 and (
         any(map(_is_label, first[1:]))
+        or (not first[0] and len(first) > 1 and all(first[1:]) and all(line[0] for line in lines[1:]))
         or (_is_label(lines[1][0]) and (not first[0] or len(first) < len(lines[1])))
         or (_is_label(first[0]) and not _is_label(lines[1][0]))
     )
@@ -52,14 +53,20 @@ def parse_table(text: str) -> Pasted:
     width = len(body[0])
     if any(len(line) != width for line in body) or (header and len(header) not in (width, width - 1)):
         raise InputError("The pasted rows are not all of one length. Separate the cells with tabs or commas.")
-    # A corner that is blank or absent also marks row labels, which may then be numbers.
-    has_labels = width > 1 and (
-        any(_is_label(line[0]) for line in body) or bool(header and (not header[0] or len(header) < width))
-    )
+    # Row labels may be numbers if the corner is blank, absent or a name before numbers.
+    has_labels = width > 1 and any(_is_label(line[0]) for line in body)
+    if header and width > 1:
+        has_labels |= not header[0] or len(header) < width or not any(map(_is_label, header[1:]))
     check_shape((1, len(body), width - has_labels))
     counts = np.array([[parse_count(cell) for cell in line[has_labels:]] for line in body])
     rows = tuple(line[0] for line in body) if has_labels else ()
-    return _without_totals(Pasted(counts, rows, tuple(header[len(header) - counts.shape[1] :]) if header else ()))
+    pasted = _without_totals(Pasted(counts, rows, tuple(header[len(header) - counts.shape[1] :]) if header else ()))
+    if header and not has_labels and min(pasted.counts.shape) > 1 and len(pasted.columns) > 2:
+        doubt = (
+            f'"{header[0]}" was read as a column of counts. If it labels the rows, paste again with that cell blank.'
+        )
+        return replace(pasted, remark=f"{pasted.remark} {doubt}".strip())
+    return pasted
 
 
 def _is_label(cell: str) -> bool:

@@ -132,7 +132,7 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
         wanted = wants_exact(self.test, fit.is_sparse) or output.more_tests
         exact = fisher_test(table.counts, progress) if wanted else None
         approximate = by_chi_square("Pearson's chi-square test", fit.pearson, table.n)
-        verdict, notices = decide(self.test, fit, approximate, exact and by_exact_test(FISHER, exact))
+        verdict, notices = decide(self.test, fit, approximate, by_exact_test(FISHER, exact) if exact else None)
 
         rows = [chi_square_row("Pearson X²", fit.pearson), chi_square_row("Likelihood ratio G²", fit.likelihood_ratio)]
         extended = output.more_tests and table.is_two_by_two

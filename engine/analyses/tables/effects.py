@@ -63,7 +63,7 @@ def size_of_effect(table: TwoWay, exact: bool, is_clear: bool) -> str:
     sentence = f"Cramér's V was {strength}, on a scale from 0 (no association in the sample) to 1 (a perfect one)."
     residuals = table.fit.adjusted_residuals
     # With two rows or columns the largest residual has a mirror image; name the cell that is in excess.
-    i, j = np.unravel_index((np.abs(residuals) + 1e-9 * (residuals > 0)).argmax(), residuals.shape)
+    i, j = divmod(int((np.abs(residuals) + 1e-9 * (residuals > 0)).argmax()), len(table.columns))
     if is_clear and abs(residuals[i, j]) >= NOTABLE_RESIDUAL:
         sentence += (
             f' The cell furthest from independence is {table.row} = "{table.rows[i]}" with {table.column} = '

@@ -83,7 +83,7 @@ class GoodnessOfFitAnalysis(OneWay, frozen=True, tag="goodness_of_fit"):
         fit, n = goodness_of_fit(counts, proportions), float(counts.sum())
         exact = multinomial_test(counts, proportions, progress) if wants_exact(self.test, fit.is_sparse) else None
         approximate = by_chi_square("the chi-square test of goodness of fit", fit.pearson, n)
-        verdict, notices = decide(self.test, fit, approximate, exact and by_exact_test(MULTINOMIAL, exact))
+        verdict, notices = decide(self.test, fit, approximate, by_exact_test(MULTINOMIAL, exact) if exact else None)
         if not self.proportions.pairs and 0 < len(unseen := self._unseen(data, found)) <= MOST_LEVELS[ROW]:
             equal = self.but(proportions=LevelValues(tuple((level, 1.0) for level in (*levels, *unseen))))
             text = f"No row has {listed([quote(level) for level in unseen])}, so the test leaves that out."

@@ -107,7 +107,9 @@ class PairedAnalysis(CountsBased, frozen=True, tag="paired_table"):
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
         tabulation = tabulate(data, "", self.row, self.column, self.counts)
         found = tabulation.table
-        table = self._square(data, TwoWay(self.row, self.column, *found.levels[ROW:], found.counts[0]))
+        table = self._square(
+            data, TwoWay(self.row, self.column, found.levels[ROW], found.levels[COLUMN], found.counts[0])
+        )
         exact, tests, agreement = paired_tables(table, self.test, progress)
         verdict, notices = self._verdict(table, exact)
         if table.is_two_by_two:

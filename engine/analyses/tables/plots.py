@@ -1,6 +1,7 @@
 """Plots of counts: proportions with intervals, the mosaic, the forest plot and the chi-square curve."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -67,7 +68,7 @@ def mosaic(fit: Discrepancy, x: Axis, y: Axis) -> list[Plot]:
     texts = [
         f"{x.categories[i]}, {y.categories[j]}: {format_cell(counts[i, j], 'integer')} observed, "
         f"{format_cell(fit.expected[i, j], 'statistic')} expected, residual {format_cell(residuals[i, j], 'statistic')}"
-        for i, j in np.ndindex(counts.shape)
+        for i, j in product(range(counts.shape[0]), range(counts.shape[1]))
     ]
     sizes = {"width": widths, "height": heights.ravel()}
     series = [make_series("tiles", xs, down.ravel(), shading=shading(residuals).ravel(), texts=texts, **sizes)]

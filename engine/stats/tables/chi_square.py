@@ -20,7 +20,7 @@ class Discrepancy:
 
     @property
     def contributions(self) -> Floats:
-        return (self.observed - self.expected) ** 2 / self.expected
+        return np.asarray((self.observed - self.expected) ** 2 / self.expected)
 
     @property
     def pearson(self) -> ChiSquareTest:
@@ -40,11 +40,11 @@ class Discrepancy:
 
     @property
     def pearson_residuals(self) -> Floats:
-        return (self.observed - self.expected) / np.sqrt(self.expected)
+        return np.asarray((self.observed - self.expected) / np.sqrt(self.expected))
 
     @property
     def adjusted_residuals(self) -> Floats:
-        return (self.observed - self.expected) / np.sqrt(self.variance)
+        return np.asarray((self.observed - self.expected) / np.sqrt(self.variance))
 
     @property
     def n_small(self) -> int:

@@ -150,7 +150,7 @@ def _columns(
 def _multinomial_stages(n: int, proportions: Floats, budget: Budget) -> list[Stage]:
     """A node is the number of observations left; an edge gives a binomial share of them to one category."""
     budget.spend(n + (len(proportions) - 2) * (2000 + 0.35 * (n + 1) * (n + 2)))
-    choose, stages = _log_choose(n), []
+    choose, stages = _log_choose(n), list[Stage]()
     shares = (proportions / proportions[::-1].cumsum()[::-1])[:-1]
     for number, share in enumerate(shares, 1):
         nodes = np.arange(n + 1) if stages else np.array([n])

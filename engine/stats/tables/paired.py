@@ -49,7 +49,7 @@ def exact_symmetry(table: Floats, progress: Progress) -> ExactTest:
         return simulate(
             lambda rng, size: statistic(rng.binomial(changes, 0.5, (size, cells))), observed, cells, 1, progress
         )
-    splits = np.indices(changes + 1).reshape(len(changes), -1).T
+    splits = np.indices((changes + 1).tolist()).reshape(len(changes), -1).T
     log_p = -special.betaln(splits + 1, changes - splits + 1) - np.log1p(changes) - changes * math.log(2)
     return ExactTest(min(float(np.exp(log_p.sum(1))[statistic(splits) >= observed - TIE].sum()), 1.0))
 
@@ -99,7 +99,8 @@ def exact_cochran_q(events: Floats, counts: Floats, progress: Progress) -> Exact
 
         return simulate(draw, observed, max(answers.size, 1), 1, progress)
     patterns = np.indices((2,) * k).reshape(k, -1).T
-    totals, mass = np.zeros((1, k), np.intp), np.ones(1)
+    totals = np.zeros((1, k), np.intp)
+    mass: Floats = np.ones(1)
     for successes in by_unit:
         ways = patterns[patterns.sum(1) == successes]
         totals, same = np.unique(np.sort((totals[:, None] + ways).reshape(-1, k)), axis=0, return_inverse=True)

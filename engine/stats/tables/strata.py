@@ -15,7 +15,7 @@ LARGEST_EXACT_RANGE = 20_000
 
 def informative(layers: Floats) -> Floats:
     """The layers with at least two rows and two columns; the others say nothing about association."""
-    return layers[(layers.any(2).sum(1) > 1) & (layers.any(1).sum(1) > 1)]
+    return layers.compress((layers.any(2).sum(1) > 1) & (layers.any(1).sum(1) > 1), axis=0)
 
 
 def _excess(layers: Floats) -> tuple[Floats, Floats]:
