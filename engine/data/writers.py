@@ -3,12 +3,14 @@
 import csv
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from engine.data.apart import run_apart
 from engine.data.columns import as_factor, kind_of, level_name
 from engine.errors import InputError
 from engine.files import replacing
@@ -112,8 +114,6 @@ def _spss_names(names: list[str]) -> list[str]:
 
 def _write_spss(table: pd.DataFrame, path: Path, progress: Progress) -> None:
     """Levels become codes with value labels, and each full name is kept as the variable's label."""
-    import pyreadstat
-
     originals = [str(name) for name in table.columns]
     columns: dict[str, Any] = {}
     labels, measures, formats = {}, {}, {}
@@ -130,15 +130,20 @@ def _write_spss(table: pd.DataFrame, path: Path, progress: Progress) -> None:
         else:
             columns[name], formats[name] = np.where(factor.codes < 0, np.nan, factor.codes + 1.0), "F8.0"
             labels[name] = dict(enumerate(levels, 1))
+    declared = {
+        "column_labels": [name.encode()[:250].decode(errors="ignore") for name in originals],
+        "variable_value_labels": {name: found for name, found in labels.items() if found},
+        "variable_measure": measures,
+        "variable_format": formats,
+    }
+    run_apart(partial(_write_sav, pd.DataFrame(columns), path, declared), progress)
+
+
+def _write_sav(table: pd.DataFrame, path: Path, declared: dict[str, Any]) -> None:
+    import pyreadstat
+
     try:
-        pyreadstat.write_sav(
-            pd.DataFrame(columns),
-            path,
-            column_labels=[name.encode()[:250].decode(errors="ignore") for name in originals],
-            variable_value_labels={name: found for name, found in labels.items() if found},
-            variable_measure=measures,
-            variable_format=formats,
-        )
+        pyreadstat.write_sav(table, path, **declared)
         # The library does not report a full disk, so the last row is read back.
         last, _ = pyreadstat.read_sav(path, row_offset=max(len(table) - 1, 0))
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:

@@ -45,7 +45,7 @@ class ProjectCommands(Commands):
 
         files, menu = window.findChild(FileCommands), window.menus["File"]
         assert files is not None
-        new = window.add_action("File", "&New project", self.new, icon="mdi6.file-outline", keys="Ctrl+N")
+        new = window.add_action("File", "New &project", self.new, icon="mdi6.file-outline", keys="Ctrl+N")
         self.saver = window.add_action("File", "&Save", self.save, icon="mdi6.content-save-outline", keys="Ctrl+S")
         self.saver_as = window.add_action("File", "Save &as…", self.save_as, keys="Ctrl+Shift+S")
         self.recent = QMenu("Open a &recent project", menu)
@@ -177,7 +177,7 @@ class ProjectCommands(Commands):
         if self.session.data_worker.has(_SAVE):
             self._after_save = then
         elif self.modified:
-            answers = {
+            answers: dict[str, tuple[Role, Then]] = {
                 "Save": (Role.AcceptRole, partial(self.save, then)),
                 "Don't save": (Role.DestructiveRole, then),
                 "Cancel": (Role.RejectRole, lambda: None),

@@ -18,7 +18,7 @@ ROOT = QModelIndex()
 class PreviewModel(QAbstractTableModel):
     def __init__(self, reading: Reading, *, as_lines: bool) -> None:
         super().__init__()
-        self._table, self._lines = (None, reading.first_lines) if as_lines else (reading.table, [])
+        self._table, self._lines = None if as_lines else reading.table, reading.first_lines
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self._lines) if self._table is None else min(len(self._table), PREVIEW_ROWS)

@@ -1,18 +1,19 @@
 """Files to tables. Every reader gives named cells, and `kinds` makes numbers and levels of them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from engine.data.readers import delimited, folders, packages
+from engine.data.apart import run_apart
+from engine.data.readers import delimited, folders, packages, r_data
 from engine.data.readers.cells import Columns
 from engine.data.readers.kinds import typed
 from engine.data.readers.limits import check_size
-from engine.data.readers.options import NoRows, Reading, ReadOptions
+from engine.data.readers.options import NoRows, Question, Reading, ReadOptions
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.spec import from_json
@@ -55,7 +56,8 @@ def attempt(source: Source, options: ReadOptions, progress: Progress) -> Reading
     except OSError as error:
         reading.refusal = InputError(f"{name_of(source)} could not be opened: {error.strerror or error}.")
     except InputError as error:
-        error.args = (f"{name_of(source)} could not be read: {error}",)
+        trouble = "needs a decision" if isinstance(error, Question) else "could not be read"
+        error.args = (f"{name_of(source)} {trouble}: {error}",)
         reading.refusal = error.with_traceback(None)  # whose frames hold the whole file
     return reading
 
@@ -83,17 +85,38 @@ def _read_file(path: Path, reading: Reading, *, stacking: bool = False) -> Colum
     if not data:
         raise NoRows("it is empty.")
     if suffix in packages.READSTAT:
-        return packages.read_readstat(data, suffix, reading)
+        return _apart(partial(packages.read_readstat, data, suffix), reading)
     if suffix in FORMATS["R"]:
-        return packages.read_r(data, reading)
+        return r_data.read_r(data, reading)
     if suffix in FORMATS["jamovi"]:
         return packages.read_jamovi(data, reading)
     # Instruments often call their text files .xls, and a workbook stays one under any name.
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) or (suffix in FORMATS["Workbooks"] and suffix != ".xls"):
         from engine.data.readers.workbooks import read_workbook
 
-        return read_workbook(data, reading)
+        return _apart(partial(read_workbook, data), reading) if len(data) > 10**6 else read_workbook(data, reading)
     data = delimited.as_utf8(data, reading)
     if data[:200].lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml", b"<table", b"%pdf", b"{\\rtf")):
         raise InputError("it is a web page or a document, not a table. Save the table as CSV or xlsx.")
     return delimited.read_text(data, reading, stacking=stacking)
+
+
+def _apart(reader: Callable[[Reading], Columns], reading: Reading) -> Columns:
+    try:
+        columns, told = run_apart(partial(_read_there, reader, reading.options), reading.progress)
+    except ChildProcessError as error:
+        raise InputError("it is damaged, or too large for this computer's memory.") from error
+    reading.take_findings(told)
+    reading.notes += told.notes
+    if told.refusal:
+        raise told.refusal
+    return columns
+
+
+def _read_there(reader: Callable[[Reading], Columns], options: ReadOptions) -> tuple[Columns, Reading]:
+    reading = Reading(options)
+    try:
+        return reader(reading), reading
+    except InputError as error:
+        reading.refusal = error
+        return {}, reading

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import compress, islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -54,8 +54,14 @@ class Texts:
     @classmethod
     def coded(cls, codes: Integers, values: list[str]) -> "Texts":
         """From values that may be unclean or repeated. The code -1 is a blank cell."""
-        cleaned = np.array([*map(clean, values), ""], dtype=object)
-        merged, distinct = pd.factorize(cleaned)
+        whole = "".join(values)
+        is_plain = whole.isascii() and whole.isprintable() and "'" not in whole
+        return cls.merged(codes, [*map(str.strip if is_plain else clean, values), ""])
+
+    @classmethod
+    def merged(cls, codes: Integers, values: list[str]) -> "Texts":
+        """From clean values that may be repeated."""
+        merged, distinct = pd.factorize(np.array(values, dtype=object))
         return cls(merged.astype(np.int32)[codes], distinct.tolist())
 
     @classmethod
@@ -75,7 +81,7 @@ class Texts:
 
     def present(self) -> list[str]:
         """The values that occur, blank aside."""
-        return [value for value, count in zip(self.values, self.counts().tolist(), strict=True) if count and value]
+        return list(filter(None, compress(self.values, self.counts().tolist())))
 
 
 Cells = Texts | Floats  # floats where the format, or a quick pass over a large file, has settled the matter
@@ -98,7 +104,7 @@ def joined(parts: Sequence["Cells | pd.Categorical"]) -> Cells:
     for part in map(as_texts, parts):
         codes.append(part.codes + len(values))
         values += part.values
-    return Texts.coded(np.concatenate(codes), values)
+    return Texts.merged(np.concatenate(codes), values)
 
 
 def equal_to(cells: Cells, text: str) -> Mask:

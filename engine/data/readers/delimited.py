@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import chardet
 import numpy as np
@@ -61,7 +62,7 @@ def read_text(data: bytes, reading: Reading, *, stacking: bool = False) -> Colum
     if separator != NO_SEPARATOR and (len(separator) != 1 or not separator.isascii() or separator in '"\n\r\0'):
         raise InputError("the separator must be one character, such as a comma.")
     reading.understood["separator"] = separator
-    if separator == " ":
+    if separator == " " and (b" \n" in data or data.endswith(b" ")):
         data = re.sub(rb"(?m)(?<! ) +$", b"", data)
     delimiter = _NEVER if separator == NO_SEPARATOR else separator
 
@@ -69,7 +70,8 @@ def read_text(data: bytes, reading: Reading, *, stacking: bool = False) -> Colum
     check_shape(1, max((len(row) for _, row in head), default=0))
     layout = find_layout(head, reading, "line")
     grid = None
-    if len(data) > LARGE_BYTES and layout.start < len(head) and separator != " " and reading.options.quotes:
+    aligned = separator == " " and (b"  " in data or b"\n " in data)
+    if len(data) > LARGE_BYTES and layout.start < len(head) and not aligned and reading.options.quotes:
         grid = read_large(data, delimiter, head[layout.start :], reading, numbers=not stacking)
     if grid is None:
         grid = Grid.of(islice(_records(data, delimiter, reading), layout.start, None), reading.progress)
@@ -80,7 +82,7 @@ def read_text(data: bytes, reading: Reading, *, stacking: bool = False) -> Colum
 
 
 def _reader(lines: Iterator[str], delimiter: str, quotes: bool) -> Iterator[list[str]]:
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
 
 

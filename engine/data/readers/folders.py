@@ -50,10 +50,10 @@ def stacked(paths: Sequence[Path], read_one: Callable[[Path, Reading], Columns],
             reading.doubt(f"{path.name} has no rows of data, and was left out.")
         except InputError as error:
             error.args = (f"in {path.name}, {error}",)
-            reading.understood, reading.sheets, reading.first_lines = own.understood, own.sheets, own.first_lines
+            reading.take_findings(own)
             raise
         if len(tables) == 1 and path in tables:
-            reading.understood, reading.sheets, reading.first_lines = own.understood, own.sheets, own.first_lines
+            reading.take_findings(own)
         for note in own.notes:
             notes[note].append(path.name)
     if not tables:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from itertools import compress
+from itertools import compress, filterfalse
 
 import numpy as np
 import pandas as pd
@@ -73,8 +73,8 @@ def factor(cells: Texts, absent: set[str], *, sort: bool = True, ordered: bool =
 
 def _numerals(name: str, cells: Texts, absent: set[str], reading: Reading) -> dict[str, str] | None:
     """The number that each text holds, or None if the column is one of categories."""
-    present = [value for value in cells.present() if value not in absent]
-    texts = [value for value in present if value not in GAPS]
+    present = list(filterfalse(absent.__contains__, cells.present()))
+    texts = list(filterfalse(GAPS.__contains__, present))
     if name in reading.options.numeric:
         return _forced(name, texts, reading)
     if not texts:
@@ -152,7 +152,7 @@ def _decimal_marks(columns: dict[str, list[str]], reading: Reading) -> dict[str,
     if "separator" not in reading.understood:  # a spreadsheet's own number 1.234 is never 1234
         fitting |= {n: [] for n, marks in fitting.items() if marks == [","] and any(map(_is_two_faced, columns[n]))}
     shown = {marks[0] for marks in fitting.values() if len(marks) == 1} | set(reading.understood.get("decimal", ""))
-    agreed = reading.options.decimal or (next(iter(shown)) if len(shown) == 1 else "")
+    agreed: str = reading.options.decimal or ("".join(shown) if len(shown) == 1 else "")
     reading.understood["decimal"] = agreed or "."
     settled = {}
     for name, marks in fitting.items():
@@ -192,6 +192,7 @@ def _either_mark(name: str, texts: list[str], agreed: str, reading: Reading) -> 
         european = reading.understood.get("separator") == ";" and any(re.fullmatch(r"\d{3}", text) for text in texts)
         if "." in example and not european:
             return "."
+        reading.understood["decimal"] = ""
         point, comma = (f"{to_numbers([example], mark)[0]:g}" for mark in MARKS)
         raise Question(
             f"{quoted(name)} has values such as {example}, which may mean {comma} or {point}. Choose the decimal mark.",

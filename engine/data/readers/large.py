@@ -85,7 +85,7 @@ def _measured(samples: list[list[str]], absent: set[str], reading: Reading) -> t
         if distinct and (len(fitting) == 1 or (fitting and not set("".join(distinct)) & set(".,"))):
             marks[at] = fitting
     shown = Counter(fitting[0] for fitting in marks.values() if len(fitting) == 1)
-    mark = reading.options.decimal or max(shown, key=shown.__getitem__, default=".")
+    mark = reading.options.decimal or ("," if shown[","] > shown["."] else ".")
     if mark == reading.understood["separator"]:
         return ".", set()
     return mark, {at for at, fitting in marks.items() if mark in fitting and (shown[mark] or len(fitting) == 2)}
@@ -119,7 +119,7 @@ def _scan(data: bytes, offset: int, delimiter: int, reading: Reading) -> tuple[I
             marks = np.flatnonzero(block == _QUOTE)
             before, after = marks[::2] - 1, marks[1::2] + 1
             before -= (block[before] == _SPACE) & (block[before - 1] == delimiter)
-            if quotes % 2 or not (opening & (block != _SPACE))[np.r_[before, after]].all():
+            if quotes % 2 or not (border | (block == _QUOTE))[np.r_[before, after]].all():
                 return None
             border &= ~np.logical_xor.accumulate(block == _QUOTE)
         borders = np.flatnonzero(border[:-2])

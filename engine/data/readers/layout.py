@@ -40,7 +40,7 @@ def find_layout(head: Sequence[tuple[int, Sequence[str]]], reading: Reading, uni
     reading.understood |= {"header_row": 0 if wanted == 0 else lines[header], "rows_under_header": 0}
     if above := [row for row in rows[:header] if any(row)]:
         text = f"{counted(len(above), unit)} above the table left out, from {quoted(' '.join(above[0]))}."
-        as_wide = max(map(_filled, above)) >= max(_filled(rows[header]), 3)
+        as_wide = max(map(_filled, above)) >= max(_filled(rows[header]) - 1, 2)
         (reading.doubt if as_wide and not wanted and not above[0][0].startswith("#") else reading.tell)(text)
     if wanted == 0:
         return Layout([], header, unit)

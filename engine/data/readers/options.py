@@ -83,6 +83,9 @@ class Reading:
     def doubt(self, text: str, *choices: Choice) -> None:
         self.notes.append(Note(text, True, choices))
 
+    def take_findings(self, other: "Reading") -> None:
+        self.understood, self.sheets, self.first_lines = other.understood, other.sheets, other.first_lines
+
     @property
     def doubts(self) -> list[Note]:
         return [note for note in self.notes if note.doubtful]

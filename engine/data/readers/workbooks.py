@@ -11,7 +11,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 from engine.data.readers.cells import Columns, Grid, spelled
 from engine.data.readers.layout import HEAD_ROWS, drop_non_data, find_layout, named_columns
 from engine.data.readers.limits import MOST_SHEET_CELLS, check_archive, check_shape, refusing_damage
-from engine.data.readers.options import Reading
+from engine.data.readers.options import Reading, quoted
 from engine.errors import InputError
 
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
@@ -32,11 +32,13 @@ def read_workbook(data: bytes, reading: Reading) -> Columns:
         for name in [reading.options.sheet] if reading.options.sheet in reading.sheets else visible:
             reading.progress.report(f"Reading the sheet {name}")
             loaded[name] = book.get_sheet_by_name(name, load_merged_cells=False)
+            check_shape(loaded[name].total_height, loaded[name].total_width, MOST_SHEET_CELLS)
             sizes[name] = _likeness(loaded[name])
+            beginning = ["\t".join(_spelled(row[:30]))[:300] for row in loaded[name].to_python(nrows=5)]
+            reading.first_lines += [f"Sheet {quoted(name)}", *beginning, ""]  # to choose by
         best = max(sizes.values(), default=0)
         name = reading.choose_sheet([name for name, size in sizes.items() if size == best > 0], "sheet")
         sheet = loaded[name]
-        check_shape(sheet.total_height, sheet.total_width, MOST_SHEET_CELLS)
         cells = sheet.to_python(skip_empty_area=False)
         merged = () if b"opendocument" in data[:200] else _merged_ranges(book, name, sheet)
     head = [(index + 1, _spelled(row)) for index, row in enumerate(cells[:HEAD_ROWS])]

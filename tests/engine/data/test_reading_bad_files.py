@@ -2,7 +2,10 @@
 
 import gzip
 import io
+import os
 import random
+import subprocess
+import sys
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -104,3 +107,20 @@ def test_a_label_merged_down_rows_belongs_to_each(tmp_path):
         sheet.merge_range("B3:B4", "drug")
         sheet.write_column("C3", [1.234, "2,5"])
     assert engine.read(tmp_path / "merged.xlsx").to_dict("list") == {"arm": ["drug", "drug"], "n": [1.234, 2.5]}
+
+
+def test_a_file_that_crashes_its_library_is_refused(tmp_path):
+    data = bytearray((FILES / "spss.sav").read_bytes())
+    data[620] = 0  # ends a set of value labels too early
+    (tmp_path / "crash.sav").write_bytes(data)
+    with pytest.raises(engine.InputError, match="damaged"):
+        engine.read(tmp_path / "crash.sav")
+    assert len(engine.read(FILES / "spss.sav")) == 24
+
+
+def test_a_script_that_reads_spss_runs_once(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        f"import engine\nprint(len(engine.read({str(FILES / 'spss.sav')!r})))"
+    )
+    environment = os.environ | {"PYTHONPATH": str(FILES.parents[1])}
+    assert subprocess.check_output([sys.executable, script], env=environment, text=True) == "24\n"

@@ -60,3 +60,13 @@ def test_clean_files_read_as_pandas_reads_them(path):
         assert values.astype(float if values.dtype == float else "str").equals(
             plain[name].astype(float if values.dtype == float else "str")
         )
+
+
+def test_an_old_excel_file():
+    assert engine.read(FILES / "more/workbook_title.xls").equals(engine.read(FILES / "workbook_title.xlsx"))
+
+
+def test_a_workspace_with_models_functions_and_unusual_columns(caplog):
+    table = engine.read(FILES / "more/workspace.RData")
+    assert table.pop("day").dropna().tolist() == ["2024-01-31"] and '"nested" was left out' in caplog.text
+    assert table.to_dict("list") == {"row": ["x", "y"], "said": ["é", "NA"], "agreed": ["yes", "no"], "scaled": [-1, 1]}

@@ -181,7 +181,7 @@ def test_an_eprime_log_gives_each_trial_its_block():
 @pytest.mark.parametrize("seed", range(40))
 def test_the_quick_way_through_a_large_file_gives_the_same_table(seed, monkeypatch):
     rng, rows = np.random.default_rng(seed), 400
-    separator, mark = [(",", "."), (";", ","), ("\t", ".")][seed % 3]
+    separator, mark = [(",", "."), (";", ","), ("\t", "."), (" ", ".")][seed // 10]
     columns = [
         [repr(value).replace(".", mark) for value in rng.normal(size=rows).tolist()],
         rng.integers(0, 999, rows).astype(str).tolist(),
@@ -206,6 +206,8 @@ def test_the_quick_way_through_a_large_file_gives_the_same_table(seed, monkeypat
     ]
     for _ in range(2):  # below the rows from which the kinds are guessed
         columns[rng.choice([0, 1, 4])][rng.integers(320, rows)] = str(rng.choice(surprises))
+    if separator == " ":
+        columns = [[cell.strip() or "NA" for cell in column] for column in columns]
     lines = [separator.join(row) for row in zip(*columns, strict=True)]
     lines.insert(350, "")
     text = "Title\n" + "\n".join([separator.join("abcde"), *lines]) + ["", "\n", "\nEND OF FILE\n\n", "\n\n"][seed % 4]
