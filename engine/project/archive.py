@@ -4,6 +4,7 @@ import json
 import math
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -80,7 +81,12 @@ def save_project(project: Project, results: Results, path: Path, progress: Progr
             entries.append(_Entry(entry.id, entry.dataset_id, entry.analysis.to_json(), entry.name, entry.notes, key))
         manifest = _Manifest(FORMAT, f"LogitLab {engine.__version__}", datasets, entries)
         _write_json(archive, MANIFEST, _finite(_plain(manifest)))
-        if excess := _excess(archive):  # a file that could not be opened again must not replace one that can
+        # A file that could not be opened again must not replace one that can.
+        for stored in _plain(entries):
+            analysis_from_json(stored["analysis"])
+        for stored in _plain(datasets):
+            recipe_from_json(stored["recipe"])
+        if excess := _excess(archive):
             raise InputError(f"{path.name} could not be saved: {excess}")
         progress.check()
 
@@ -169,8 +175,9 @@ def _read_project(archive: zipfile.ZipFile, progress: Progress) -> tuple[Project
         analysis = analysis_from_json(stored.analysis)
         entries[stored.id] = Entry(stored.id, datasets[stored.dataset_id].id, analysis, stored.name, stored.notes)
         if stored.result_key is not None:
-            result = msgspec.convert(_read_json(archive, f"results/{at}.json"), Result)
-            results[stored.id] = KeyedResult(stored.result_key, result)
+            with suppress(msgspec.ValidationError):  # a result can be made again, and must not cost the project
+                result = msgspec.convert(_read_json(archive, f"results/{at}.json"), Result)
+                results[stored.id] = KeyedResult(stored.result_key, result)
     if len(datasets) < len(manifest.datasets) or len(entries) < len(manifest.entries):
         raise ValueError("an id is repeated")
     return Project(datasets, entries), results
