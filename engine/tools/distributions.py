@@ -217,7 +217,7 @@ class Distribution(Tool, frozen=True):
                 across,
                 Axis("P(X ≤ x)", limits=(0, 1)),
                 make_series("line", *steps),
-                caption=f"The dotted lines meet at the {precise(self.level)} quantile.",
+                caption=f"The dashed lines meet at the {precise(self.level)} quantile.",
                 x_guides=(quantile,),
                 y_guides=(self.level,),
             ),
