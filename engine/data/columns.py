@@ -5,7 +5,7 @@ import hashlib
 import itertools
 import math
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Literal
 
 import numpy as np
@@ -144,8 +144,22 @@ def unused_name(name: str, taken: Container[str]) -> str:
 def levels_of(values: pd.Series) -> list[str]:
     """The levels that occur, in order."""
     factor = as_factor(values)
-    counts = np.bincount(factor.codes.astype(np.intp) + 1, minlength=len(factor.categories) + 1)
-    return list(factor.categories[counts[1:] > 0])
+    return [
+        level
+        for level, occurs in zip(np.asarray(factor.categories), (level_sizes(factor) > 0).tolist(), strict=True)
+        if occurs
+    ]
+
+
+def level_sizes(factor: pd.Categorical) -> Integers:
+    """The number of rows at each level."""
+    return np.bincount(factor.codes.astype(np.intp) + 1, minlength=len(factor.categories) + 1)[1:]
+
+
+def level_chunks(factor: pd.Categorical) -> Iterator[list[str]]:
+    """Free text can have a million levels, and one call over them all would keep the window's thread waiting."""
+    levels = np.asarray(factor.categories)
+    return (levels[start : start + 20_000].tolist() for start in range(0, len(levels), 20_000))
 
 
 def as_numbers(values: pd.Series) -> Floats:
@@ -179,6 +193,7 @@ def fingerprint(values: pd.Series) -> str:
         digest.update(np.where(np.isnan(numbers), np.nan, numbers).data)  # NaN has many bit patterns
     else:
         factor = as_factor(values)
-        digest.update("\0".join(factor.categories.tolist()).encode(errors="replace"))
+        for index, levels in enumerate(level_chunks(factor)):
+            digest.update(("\0" * bool(index) + "\0".join(levels)).encode(errors="replace"))
         digest.update(factor.codes.astype("<i4").data)
     return digest.hexdigest()[:32]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,17 +27,18 @@ class Dataset:
     recipe: Recipe = field(default_factory=Recipe)
     source: dict[str, Any] = field(default_factory=dict)  # the options that it was read with
 
-    def names(self) -> dict[str, str]:
+    @cached_property
+    def names(self) -> Mapping[str, str]:
         """The raw table's columns, by the names that the user sees."""
         renamed = {one.source: one.shown_name for one in self.recipe.variables if not one.made}
-        return {renamed.get(source, source): source for source in self.raw.columns}
+        return {renamed.get(source, source): source for source in self.raw.columns.tolist()}
 
     def settings(self, name: str) -> Settings:
-        source = self.names().get(name)
+        source = self.names.get(name)
         return self.recipe.settings(name, made=True) if source is None else self.recipe.settings(source)
 
     def taken_names(self) -> set[str]:
-        return {*self.names(), *self.recipe.made_columns()}
+        return {*self.names, *self.recipe.made_columns()}
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ class _Run:
 
     def finish(self) -> Prepared:
         raw, recipe = self._dataset.raw.reset_index(drop=True), self._dataset.recipe
-        names, error = self._dataset.names(), ""
+        names, error = self._dataset.names, ""
         if len(names) < len(raw.columns):
             shown = pd.Index([recipe.settings(source).shown_name for source in raw.columns])
             error = f'More than one column is called "{shown[shown.duplicated()][0]}". Rename one of them.'

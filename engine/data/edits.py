@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Integers
-from engine.data.columns import as_factor, factor_from, kind_of, level_name, natural_order, typed_number, unused_name
+from engine.data.columns import as_factor, kind_of, level_name, natural_order, typed_number, unused_name
 from engine.data.dataset import Dataset, Prepared
 from engine.data.summary import MOST_LISTED_LEVELS
 from engine.data.variables import Settings
@@ -31,9 +31,9 @@ def with_cells(dataset: Dataset, rows: Integers, texts: Mapping[str, Sequence[st
 
 
 def source_of(dataset: Dataset, name: str) -> str:
-    if name not in dataset.names():
+    if name not in dataset.names:
         raise InputError(f'"{name}" is made by a preparation step. Change or remove that step instead.')
-    return dataset.names()[name]
+    return dataset.names[name]
 
 
 def _entered(
@@ -78,18 +78,27 @@ def _numbers_or_none(typed: list[str], *, is_exact: bool) -> Floats | None:
 
 
 def _with_levels(factor: pd.Categorical, rows: Integers, codes: Integers, typed: list[str]) -> pd.Categorical:
-    places = factor.categories.get_indexer(pd.Index(typed, dtype=factor.categories.dtype))
-    new = list(dict.fromkeys(text for text, at in zip(typed, places, strict=True) if at < 0 and text not in BLANKS))
+    wanted, levels = set(typed), np.asarray(factor.categories)
+    places = {level: place for place, level in enumerate(levels) if level in wanted}
+    new = [text for text in dict.fromkeys(typed) if text not in places and text not in BLANKS]
+    places |= {text: len(levels) + index for index, text in enumerate(new)}
+    changed = factor.codes.astype(np.int32)
+    changed[rows] = np.array([places.get(text, -1) for text in typed])[codes]
+    dtype = factor.dtype
     if new:
-        levels = factor.categories.tolist()
-        is_sorted = len(levels) <= MOST_LISTED_LEVELS and levels == sorted(levels, key=natural_order)
-        factor = factor_from(factor.codes, levels + new, ordered=bool(factor.ordered))
-        if is_sorted and not factor.ordered:  # the same order as if the file had been read with these values
-            factor = factor.reorder_categories(sorted(levels + new, key=natural_order))
-        places = factor.categories.get_indexer(pd.Index(typed))
-    changed = factor.codes.copy()
-    changed[rows] = places[codes]
-    return pd.Categorical.from_codes(changed, dtype=factor.dtype, validate=False)
+        # The public constructor hashes every level to check what is known here, that they are distinct.
+        # With a million of them, that stalls the window.
+        categories = factor.categories.astype("str").append(pd.Index(new, dtype="str"))
+        dtype = pd.CategoricalDtype._from_fastpath(categories, factor.ordered)  # type: ignore[attr-defined]
+    result = pd.Categorical.from_codes(changed, dtype=dtype, validate=False)
+    if (
+        new
+        and not factor.ordered
+        and len(levels) + len(new) <= MOST_LISTED_LEVELS
+        and list(levels) == sorted(levels, key=natural_order)
+    ):
+        return result.reorder_categories(sorted([*levels, *new], key=natural_order))  # as if read from a file
+    return result
 
 
 def with_rows_inserted(dataset: Dataset, position: int, count: int) -> Dataset:

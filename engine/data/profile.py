@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats
-from engine.data.columns import as_factor, kind_of, level_name
+from engine.data.columns import as_factor, kind_of, level_name, level_sizes
 from engine.data.summary import MOST_LISTED_LEVELS, case_variants
 from engine.data.variables import Settings
 from engine.results.formats import counted
@@ -25,18 +25,22 @@ class Profile:
 
 def level_counts(values: pd.Series) -> dict[str, int] | None:
     """Of the levels that occur, in order; None if they are too many to list."""
-    if values.nunique() > MOST_LISTED_LEVELS:
+    if _distinct(values) > MOST_LISTED_LEVELS:
         return None
     factor = as_factor(values)
-    counts = np.bincount(factor.codes.astype(np.intp) + 1, minlength=len(factor.categories) + 1)[1:]
+    counts = level_sizes(factor)
     return dict(zip(factor.categories[counts > 0], counts[counts > 0].tolist(), strict=True))
+
+
+def _distinct(values: pd.Series) -> int:
+    return int(values.nunique() if kind_of(values) == "numeric" else np.count_nonzero(level_sizes(as_factor(values))))
 
 
 def profile(raw: pd.Series, settings: Settings) -> Profile:
     values, unreadable = settings.apply(raw)
     sizes = f"{counted(values.count(), 'value')}, {values.isna().sum():,} missing"
     if kind_of(values) != "numeric":
-        return Profile(f"{sizes}; {counted(values.nunique(), 'level')}.")
+        return Profile(f"{sizes}; {counted(_distinct(values), 'level')}.")
     warning = (
         f"{counted(unreadable, 'value')} cannot be read as a number and will count as missing. "
         "To keep a level, give it a number as its label."

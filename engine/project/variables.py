@@ -19,7 +19,7 @@ from engine.project.snapshot import Project
 
 def raw_values(dataset: Dataset, prepared: Prepared, name: str) -> pd.Series:
     """A variable before its settings are applied."""
-    return dataset.raw[dataset.names()[name]] if name in dataset.names() else prepared.made[name]
+    return dataset.raw[dataset.names[name]] if name in dataset.names else prepared.made[name]
 
 
 def with_variable(project: Project, dataset_id: str, name: str, settings: Settings, values: pd.Series) -> Project:
@@ -42,13 +42,14 @@ def with_variants_merged(project: Project, dataset_id: str, columns: Mapping[str
 
 
 def _label_changes(old: Settings, new: Settings, values: pd.Series) -> dict[str, str]:
-    """Old label to new, except where a merged level is being split."""
+    """Old label to new, except where a merged level is being split. A level that absorbs others maps to itself."""
     levels = list(level_counts(values) or ())
     targets: dict[str, set[str]] = {}
     for before, after in zip(*(one.shown_levels(levels, one.kind_for(values)) for one in (old, new)), strict=True):
         if before is not None and after is not None:
             targets.setdefault(before, set()).add(after)
-    return {before: min(after) for before, after in targets.items() if len(after) == 1 and before not in after}
+    changes = {before: min(after) for before, after in targets.items() if len(after) == 1 and before not in after}
+    return changes | {after: after for after in changes.values() if after in targets.get(after, ())}
 
 
 def check_name(dataset: Dataset, old: str, new: str) -> None:

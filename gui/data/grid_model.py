@@ -1,14 +1,15 @@
 """A table as Qt sees it. Cells are read straight from the columns' arrays."""
 
 from collections.abc import Collection
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
 from engine.arrays import Integers
-from engine.data.columns import kind_of, level_name
+from engine.data.columns import Kind, kind_of, level_name
 from gui import theme
 from gui.forms.fields import KIND_ICONS
 from gui.widgets import tooltip
@@ -42,11 +43,9 @@ class GridModel(QAbstractTableModel):
     ) -> None:
         """Never resets the model, which would lose the selection and a half-typed cell."""
         self.table, self.order, self.spare = table, order, spare
-        self.names = [str(name) for name in table.columns]
+        self.names = [str(name) for name in table.columns.tolist()]
         self._length = len(table)
-        columns = [values for _, values in table.items()]
-        self.kinds = [kind_of(values) for values in columns]
-        self._arrays = [_arrays(values) for values in columns]
+        self._column = cache(partial(_column, table))  # only those in sight are ever looked at
         self._editable = [name in editable for name in self.names] + [spare[1]]
         typed = max((row + 1 for row, _ in self.pending), default=0) if spare[0] else 0
         self._resize(max(len(table), typed) + spare[0], len(self.names) + spare[1])
@@ -91,14 +90,14 @@ class GridModel(QAbstractTableModel):
         return column < len(self._editable) and self._editable[column]
 
     def is_numeric(self, column: int) -> bool:
-        return column < len(self.kinds) and self.kinds[column] == "numeric"
+        return column < len(self.names) and self._column(column).kind == "numeric"
 
     def text(self, row: int, column: int, *, exact: bool = False) -> str:
         if (row, column) in self.pending:
             return self.pending[row, column]
         if row >= self._length or column >= len(self.names):
             return ""
-        values, levels = self._arrays[column]
+        _, values, levels = self._column(column)
         value = values[row if self.order is None else self.order[row]]
         if levels is not None:
             return str(levels[value]) if value >= 0 else ""
@@ -124,18 +123,25 @@ class GridModel(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             if role != Role.DisplayRole:
                 return None
-            return "+" if section >= self._length else str(self.table.index[self.positions(np.array(section))] + 1)
+            # A row's position in the table, however it is sorted, is what results and messages call it.
+            return "+" if section >= self._length else str(self.positions(np.array(section)) + 1)
         if section >= len(self.names):
             return "+" if role == Role.DisplayRole else None
         if role == Role.DecorationRole:
-            return self._icons[self.kinds[section]]
+            return self._icons[self._column(section).kind]
         if role == Role.ToolTipRole:
-            return tooltip(f"{self.names[section]} ({self.kinds[section]})")
+            return tooltip(f"{self.names[section]} ({self._column(section).kind})")
         return self.names[section] if role == Role.DisplayRole else None
 
 
-def _arrays(values: pd.Series) -> tuple[Any, Any]:
-    """Codes and levels, or the values themselves."""
+class _Column(NamedTuple):
+    kind: Kind
+    values: Any  # numbers, or codes into the levels
+    levels: Any = None
+
+
+def _column(table: pd.DataFrame, position: int) -> _Column:
+    values = table.iloc[:, position]
     if isinstance(values.array, pd.Categorical):
-        return values.array.codes, values.array.categories.array
-    return values.to_numpy(), None
+        return _Column(kind_of(values), values.array.codes, values.array.categories.array)
+    return _Column(kind_of(values), values.to_numpy())

@@ -19,8 +19,8 @@ from engine.arrays import Integers
 from gui.data.grid_model import GridModel, Index
 
 MOST_SELECTED_RUNS = 1000
-SAMPLED_ROWS = 30  # for the width of a column
-MOST_SAMPLED_COLUMNS = 100
+SAMPLED_ROWS = 20  # for the width of a column
+MOST_FITTED_COLUMNS = 150  # later ones start at the default width
 _LEFT, _RIGHT = (
     Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
@@ -88,19 +88,15 @@ class GridView(QTableView):
 
     def redraw(self) -> None:
         """Call after the model has been given a table."""
-        for column, name in enumerate(self.cells.names):
+        for column, name in enumerate(self.cells.names[:MOST_FITTED_COLUMNS]):
             self.setColumnWidth(column, self._widths.get(name) or self.sizeHintForColumn(column))
-        if self.cells.spare[1]:
-            self.setColumnWidth(len(self.cells.names), 60)
-        last = self.cells.table.index.max() + 1 if len(self.cells.table) else 1
-        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(str(last)) + 18)
+        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(str(self.cells.rowCount())) + 18)
         self.verticalHeader().viewport().update()
         self.viewport().update()
 
     def sizeHintForColumn(self, column: int) -> int:
         width = self.fontMetrics().horizontalAdvance
-        rows = range(SAMPLED_ROWS if column < MOST_SAMPLED_COLUMNS else 0)
-        cells = max((width(self.cells.text(row, column)[:60]) for row in rows), default=0)
+        cells = max((width(self.cells.text(row, column)[:60]) for row in range(SAMPLED_ROWS)), default=0)
         heading = width(self.cells.headerData(column, Qt.Orientation.Horizontal) or "")
         return min(max(cells + 16, heading + 48, 72), 260)
 

@@ -50,9 +50,11 @@ class Sheet(GridView):
             self.cells.pending.clear()
             self.reset()
             self.scrollToTop()
+        is_undone = False  # typing was undone before its table was ready
         if dataset and self.session.attempted(dataset.id):
             self.queue.aligned = dataset.raw
-        if prepared is not self._prepared:
+            is_undone = bool(self.cells.pending) and not self.queue.busy
+        if prepared is not self._prepared or is_undone:
             self._prepared = prepared
             self._show()
 
@@ -68,7 +70,7 @@ class Sheet(GridView):
         order = model.order if self.sorted_by and table.index.equals(model.table.index) else None
         if not self.queue.busy:
             model.pending.clear()
-        editable = set() if self.is_reshaped else set(prepared.original.columns)
+        editable = set() if self.is_reshaped else set(prepared.original.columns.tolist())
         model.show(table, order, editable, (self.is_original and bool(self._prepared),) * 2)
         if self.sorted_by and order is None:
             self.sort(*self.sorted_by)

@@ -66,7 +66,7 @@ class VariableDialog(QDialog):
     def __init__(self, sheet: Sheet, dataset: Dataset, prepared: Prepared, name: str) -> None:
         super().__init__(sheet.window())
         self._sheet, self._dataset, self._prepared = sheet, dataset, prepared
-        self._names = [*dataset.names(), *prepared.made]
+        self._names = [*dataset.names, *prepared.made]
         self._drafts: dict[str, Settings] = {}
         self._counts: dict[str, dict[str, int] | None] = {}
         self.setWindowTitle("Variables")
@@ -76,7 +76,7 @@ class VariableDialog(QDialog):
         self.variables.setFixedWidth(190)
         icons = {kind: theme.icon(icon) for kind, icon in KIND_ICONS.items()}
         for one in self._names:
-            kind = kind_of(prepared.original[one]) if one in prepared.original else self._kind(one)
+            kind = prepared.summaries[one].kind if one in prepared.summaries else self._kind(one)
             QListWidgetItem(icons[kind], one, self.variables)
         self.name, self.kind = QLineEdit(), ComboBox()
         self.codes = QLineEdit(placeholderText="such as 99, -1, refused")

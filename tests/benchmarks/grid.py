@@ -23,7 +23,8 @@ from gui.window import MainWindow
 
 def table_of(rows):
     table, rng = simulated_trials(rows // 100, 100), np.random.default_rng(1)
-    return table.assign(rt=rng.lognormal(6, 0.4, len(table)), trial=np.arange(len(table), dtype=float))
+    trial = pd.Categorical.from_codes(np.arange(len(table)), [f"t{number}" for number in range(len(table))])
+    return table.assign(rt=rng.lognormal(6, 0.4, len(table)), trial=trial)  # text that differs in every row
 
 
 def measure(window, action, clock):
@@ -35,7 +36,9 @@ def measure(window, action, clock):
         if len(ticks) == 1:
             action()
         ticks.append(clock())
-        if not window.session.busy:
+        if window.session.busy:
+            idle.clear()
+        else:
             idle.append(time.perf_counter())
         if len(idle) > 10:  # enough for the painting that follows
             loop.quit()
@@ -59,7 +62,7 @@ def actions(window, table):
         QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
 
     def paste():
-        grid.go_to(1000, 8)
+        grid.go_to(1000, 7)
         QApplication.clipboard().setText("1\t2\n" * 10_000)
         edits.paste()
 
@@ -81,6 +84,7 @@ def actions(window, table):
     yield "Undo", session.history.undo
     yield "Type a number", lambda: type_text(8, "512")
     yield "Type a new level", lambda: type_text(0, "new")
+    yield "Type in the column of distinct texts", lambda: type_text(9, "new")
     yield "Paste 20,000 cells", paste
     yield "Insert a row", edits.insert_rows
     yield "Delete a row", edits.delete_rows

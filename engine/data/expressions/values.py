@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Booleans, Floats
-from engine.data.columns import as_factor, as_numbers, factor_from, kind_of, numbers_in, stacked
+from engine.data.columns import as_factor, as_numbers, factor_from, kind_of, levels_of, numbers_in, stacked
 from engine.errors import InputError
 
 _TRUTHS = {"false": 0.0, "true": 1.0}
@@ -84,7 +84,7 @@ class Value:
 
     @property
     def _is_truth_text(self) -> bool:
-        return all(level.lower() in _TRUTHS for level in self.levels)
+        return all(level.lower() in _TRUTHS for level in levels_of(pd.Series(self.data)))
 
     def by_level(self, results: Sequence[float] | Floats) -> Floats:
         """Spread one result for each level over the rows."""

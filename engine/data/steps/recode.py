@@ -42,7 +42,8 @@ class Recode(ColumnStep, frozen=True, kw_only=True, tag="recode"):
         """The new column keeps its own levels, since later steps and analyses name them."""
         if column != self.column:
             return self
-        changes = {new: old for old, new in labels.items()} | {labels.get(old, old): new for old, new in self.changes}
+        former = {new: new if labels.get(new) == new else old for old, new in labels.items()}
+        changes = former | {labels.get(old, old): new for old, new in self.changes}
         return self.but(changes=tuple(changes.items()))
 
     @classmethod

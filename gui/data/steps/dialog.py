@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QTabWidget, QVBoxLayout
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QTabWidget, QVBoxLayout, QWidget
 
 from engine.data.dataset import Dataset, Prepared, prepare
 from engine.data.preview import Preview, preview, up_to
@@ -59,7 +59,12 @@ class StepDialog(QDialog):
         self._worker.submit("Preparing a preview", work, self._on_ready, self._on_refused, self)
 
     def _lay_out(self, buttons: QDialogButtonBox) -> None:
-        area, purpose = scrolling(self.form), label(self.form.purpose, "muted")
+        holder = QWidget()
+        column = QVBoxLayout(holder)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.form)
+        column.addStretch(1)
+        area, purpose = scrolling(holder), label(self.form.purpose, "muted")
         area.setFixedWidth(400)
         area.setAccessibleName("Options")
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -57,12 +57,11 @@ class StepList(QWidget):
         session.changed.connect(self._refresh)
         self.hide()
 
-    def add_button(self, action: QAction, text: str = "") -> None:
+    def add_button(self, action: QAction, *, with_text: bool = False) -> None:
         widget = QToolButton(autoRaise=True)
-        action.setIconText(text or action.iconText())
         widget.setDefaultAction(action)
         widget.setAccessibleName(action.iconText())
-        if text:
+        if with_text:
             widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._bar.addWidget(widget)
 

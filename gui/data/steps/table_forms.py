@@ -82,9 +82,9 @@ class LengthenForm(StepForm):
     def build(self) -> None:
         self.add("Stack", "stack", Checks(all_columns, 230))
         self.heading("Names of the new columns")
-        self.add("The values", "values_to", LiveLine())
-        self.add("Their column", "names_to", LiveLine())
-        self.add("Their row", "rows_to", LiveLine(), tip="Use it as the grouping variable if the table has no id")
+        self.add("Values", "values_to", LiveLine())
+        self.add("Source column", "names_to", LiveLine())
+        self.add("Source row", "rows_to", LiveLine(), tip="Use it as the grouping variable if the table has no id")
 
     def follow(self, path: str, spec: Any) -> Any:
         if path != "stack" or not spec.labels:

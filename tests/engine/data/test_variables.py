@@ -4,6 +4,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from engine.analyses.model.analysis import ModelAnalysis
+from engine.analyses.tables.base import LevelValues
+from engine.analyses.tables.crosstab import CrosstabAnalysis
 from engine.data import cells, edits
 from engine.data.dataset import Dataset, Recipe, prepare, with_new_raw
 from engine.data.simulated import simulated_trials
@@ -17,6 +19,7 @@ from engine.design.terms import Formula
 from engine.errors import InputError
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
+from engine.project.levels import relabelled
 from engine.project.snapshot import Entry, Project
 from engine.project.variables import raw_values, with_column_renamed, with_step, with_variable, with_variants_merged
 
@@ -92,8 +95,18 @@ def test_analyses_and_steps_follow_new_names_and_labels():
 def test_case_variants_merge_into_the_most_frequent_spelling():
     table = pd.DataFrame({"a": pd.Categorical(["Yes", "yes", "yes", "NO", "No", "No", "maybe"])})
     assert prepared(project_of(table)).summaries["a"].case_variants == (("NO", "No"), ("Yes", "yes"))
-    merged = with_variants_merged(project_of(table), "d", {"a": table["a"]})
-    assert shown(merged.datasets["d"], "a") == ["yes"] * 3 + ["No"] * 3 + ["maybe"]
+    project = project_of(table, Recode(column="a", name="b", changes=(("maybe", ""),)))
+    merged = with_variants_merged(project, "d", {"a": table["a"]}).datasets["d"]
+    assert shown(merged, "a") == ["yes"] * 3 + ["No"] * 3 + ["maybe"]
+    assert shown(merged, "b") == ["yes"] * 3 + ["No"] * 3 + [None]
+
+
+def test_a_label_is_followed_only_for_its_own_column():
+    scores = LevelValues((("no", 0.0), ("yes", 2.0)))
+    table = CrosstabAnalysis(row="a", column="b", event="no", baseline="no", row_scores=scores, column_scores=scores)
+    assert relabelled(table, "a", {"no": "never"}) == table.but(
+        baseline="never", row_scores=LevelValues((("never", 0.0), ("yes", 2.0)))
+    )
 
 
 def test_typing_respects_kinds_and_labels():

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
@@ -14,6 +15,7 @@ from engine.data.steps import registry
 from engine.data.steps.collapse import Collapse
 from engine.data.steps.filter import Condition, Filter
 from engine.data.steps.join import Join
+from engine.data.steps.scale import Scale
 from engine.design.terms import Formula
 from engine.errors import InputError
 from engine.models.spec import ModelSpec
@@ -157,7 +159,8 @@ def test_the_variable_editor(window):
     dialog.name.selectAll()
     QTest.keyClicks(dialog.name, "answer")
     view = dialog.levels.view
-    view.model().setData(view.model().index(0, 1), "wrong")
+    click_cell(view, 0, 1)
+    type_in("wrong\n")
     click_cell(view, 0, 0)
     click(find_button(dialog, "Down"))
     click_item(dialog.variables, "looks")
@@ -245,6 +248,42 @@ def test_a_join_follows_edits_of_the_second_table(window):
     assert window.session.prepared(first).table["frequency"][1] == 42
 
 
+def test_steps_are_reordered_switched_off_and_removed_in_the_list(window):
+    centre = Scale(column="x", name="centred")
+    grid, steps = start(window, small(), NO_B, centre), window.data_page.steps
+    assert column(grid, 2) == ["0.5", "", "-0.5"] and "removed 1 of 4 rows" in steps.list.item(0).text()
+    click(find_button(steps, "Move up"))
+    settle(window)
+    assert column(grid, 2) == ["1", "", "0"]
+    box = steps.list.visualItemRect(steps.list.item(1))
+    QTest.mouseClick(steps.list.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(box.left() + 9, box.center().y()))
+    settle(window)
+    assert column(grid, 2) == ["1", "-1", "", "0"]
+    click(find_button(steps, "Remove step"))
+    assert window.session.dataset.recipe.steps == (centre,)
+
+
+def test_a_right_click_on_a_heading_acts_on_its_column(window):
+    grid = start(window, small())
+    header = grid.horizontalHeader()
+    point = QPoint(header.sectionViewportPosition(1) + 20, 8)
+    QApplication.sendEvent(header.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point))
+    menu = QApplication.activePopupWidget()
+    point = menu.actionGeometry(menu_action(window, "Edit", "Delete columns")).center()
+    QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=point)
+    settle(window)
+    assert grid.cells.names == ["word"]
+
+
+def test_an_edit_is_refused_while_the_rows_may_have_moved(window):
+    grid = start(window, small())
+    click_cell(grid, 0, 1)
+    window.data_page.edits.delete_rows()
+    grid.cells.setData(grid.cells.index(1, 1), "99")
+    settle(window)
+    assert column(grid, 1) == ["1", "", "2"] and "try again" in window.data_page.notice.message.text()
+
+
 def test_a_failing_step_stops_the_analyses_until_it_is_switched_off(window):
     analysis = ModelAnalysis(model=ModelSpec(Formula.parse("correct ~ clause")))
     grid = start(window, simulated_trials(), Filter.demonstration()[1], analyses=[analysis])
@@ -272,7 +311,7 @@ def test_any_sequence_of_edits_undoes_to_the_start_and_redoes_to_the_end(window,
         edits.paste()
 
     def rename():
-        old, key = rng.choice([*session.dataset.names()]), session.selection[0]
+        old, key = rng.choice([*session.dataset.names]), session.selection[0]
         session.commit("rename", with_column_renamed(session.project, key, old, f"v{rng.random()}"))
 
     def switch():
