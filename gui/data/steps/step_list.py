@@ -112,6 +112,7 @@ class StepList(QWidget):
         self._commit(f"switch {'on' if on else 'off'} a step", steps)
 
     def _on_ticked(self, item: QListWidgetItem) -> None:
+        self.list.setCurrentItem(item)
         self.switch(self.list.row(item), on=item.checkState() == Qt.CheckState.Checked)
 
     def _edit(self) -> None:

@@ -9,6 +9,7 @@ from engine.analyses.tables.crosstab import CrosstabAnalysis
 from engine.data import cells, edits
 from engine.data.dataset import Dataset, Recipe, prepare, with_new_raw
 from engine.data.simulated import simulated_trials
+from engine.data.steps import registry
 from engine.data.steps.compute import Compute
 from engine.data.steps.filter import Condition, Filter
 from engine.data.steps.join import Join
@@ -19,6 +20,7 @@ from engine.design.terms import Formula
 from engine.errors import InputError
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
+from engine.project.archive import load_project, save_project
 from engine.project.levels import relabelled
 from engine.project.snapshot import Entry, Project
 from engine.project.variables import raw_values, with_column_renamed, with_step, with_variable, with_variants_merged
@@ -90,6 +92,16 @@ def test_analyses_and_steps_follow_new_names_and_labels():
     )
     with pytest.raises(InputError, match="already"):
         with_column_renamed(project, "d", "age", "simple")
+
+
+def test_settings_and_steps_survive_saving(tmp_path):
+    steps = (kind.demonstration()[1] for kind in registry().values() if not kind.reshapes)
+    project = change(project_of(simulated_trials(), *steps), "age_group", name="band", kind="nominal")
+    project = change(project, "correct", labels=(("yes", "right"),), order=("yes", "no"))
+    save_project(project, {}, tmp_path / "a.logitlab", Progress())
+    reopened = prepared(load_project(tmp_path / "a.logitlab", Progress())[0])
+    assert_frame_equal(reopened.table, prepared(project).table)
+    assert reopened.account == prepared(project).account
 
 
 def test_case_variants_merge_into_the_most_frequent_spelling():
