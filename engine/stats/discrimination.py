@@ -69,7 +69,7 @@ class Ranking:
             (events, (others_below + others / 2) / n_others),
             (others, (events_below + events / 2) / n_events),
         ):
-            variance += np.cov(outranked, aweights=own, ddof=0) / (own.sum() - 1 or np.nan)
+            variance += float(np.cov(outranked, aweights=own, ddof=0) / (own.sum() - 1 or np.nan))
         return Concordance(
             float(events @ others_below),
             float(others @ events_below),
