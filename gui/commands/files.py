@@ -1,6 +1,5 @@
 """Opening data and examples, replacing data, and saving the prepared table."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from engine.data.dataset import with_new_raw
 from engine.data.readers import FORMATS, SUFFIXES, Source, attempt, name_of
@@ -20,12 +19,13 @@ from engine.results.formats import listed
 from gui.commands import Commands
 from gui.data.import_dialog import ImportDialog
 from gui.errors import show_error
+from gui.output.saving import ask_for_path
 from gui.widgets import button
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
 
-TABLE_FORMATS = {"CSV": ".csv", "Excel workbook": ".xlsx", "SPSS": ".sav"}
+TABLE_FORMATS = {".csv": "CSV", ".xlsx": "Excel workbook", ".sav": "SPSS"}
 MESSAGE_MS = 12_000
 
 
@@ -41,22 +41,6 @@ def _remembered(name: str) -> Path | None:
     if name:
         QSettings().setValue("folder", str(Path(name).parent))
     return Path(name) if name else None
-
-
-def ask_where_to_save(parent: QWidget, title: str, stem: str, formats: dict[str, str]) -> Path | None:
-    """`formats` gives each extension by its name; one is added if the user leaves it out."""
-    filters = {_filter(name, (suffix,)): suffix for name, suffix in formats.items()}
-    first = next(iter(formats.values()))
-    suggested = _last_folder() / (re.sub(r'[\\/:*?"<>|]', "_", stem) + first)
-    name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggested), ";;".join(filters))
-    path = _remembered(name)
-    if path is None or path.suffix.lower() in formats.values():
-        return path
-    path = path.with_name(path.name + filters.get(chosen, first))
-    if path.exists():  # the dialog asked about another name
-        answer = QMessageBox.question(parent, title, "A file of this name is already there. Replace it?")
-        return path if answer == QMessageBox.StandardButton.Yes else None
-    return path
 
 
 class FileCommands(Commands):
@@ -216,7 +200,7 @@ class FileCommands(Commands):
         dataset, prepared = self.session.dataset, self.session.prepared()
         if dataset is None or prepared is None:
             return
-        if path := ask_where_to_save(self.window, "Save the prepared table", f"{dataset.name} prepared", TABLE_FORMATS):
+        if path := ask_for_path(self.window, "Save the prepared table", f"{dataset.name} prepared", TABLE_FORMATS):
             self.session.data_worker.submit(
                 f"Saving {path.name}",
                 partial(write_table, prepared.table, path),

@@ -13,8 +13,9 @@ from engine.errors import InputError
 from engine.project.archive import SUFFIX, load_project, save_project
 from engine.project.snapshot import KeyedResult, Project
 from gui.commands import Commands
-from gui.commands.files import MESSAGE_MS, FileCommands, ask_where_to_save
+from gui.commands.files import MESSAGE_MS, FileCommands
 from gui.errors import show_error
+from gui.output.saving import ask_for_path
 from gui.recovery import Autosaver, Copy, abandoned_copy
 from gui.widgets import literal
 
@@ -148,7 +149,7 @@ class ProjectCommands(Commands):
             self.save_as(then)
 
     def save_as(self, then: Then | None = None) -> None:
-        if path := ask_where_to_save(self.window, "Save the project", self.name, {"LogitLab project": SUFFIX}):
+        if path := ask_for_path(self.window, "Save the project", self.name, {SUFFIX: "LogitLab project"}):
             self._save(path.absolute(), then)
 
     def _save(self, path: Path, then: Then | None) -> None:

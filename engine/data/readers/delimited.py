@@ -97,13 +97,13 @@ def _records(data: bytes, delimiter: str, reading: Reading) -> Iterator[tuple[in
         taken.append("")  # a row that asks for more lines than there are has an open quotation
 
     mark = re.escape(delimiter)
-    value = rf'(?: *+"(?:[^"]++|"")*+"(?: *(?={mark}|\n|\Z))|(?! *")[^\n{mark}]*+)'
+    value = rf'(?: *+"(?:[^"]++|"")*+"(?:[ \t\xa0]*?(?={mark}|\n|\Z))|(?! *")[^\n{mark}]*+)'
     well_quoted = re.compile(rf"{value}(?:{mark}{value})*+\n?")
     number = 1
     for row in _reader(lines(), delimiter, reading.options.quotes):
-        if len(taken) > 1 and not well_quoted.fullmatch("".join(taken)):
+        if reading.options.quotes and '"' in taken[0] and not well_quoted.fullmatch("".join(taken)):
             raise Question(
-                f"line {number:,} opens a quotation mark that it does not close, which swallows the lines after it.",
+                f"line {number:,} has a quotation mark that starts a value but does not end it.",
                 Choice("Read quotation marks as ordinary text", {"quotes": False}),
             )
         yield number, row

@@ -84,7 +84,7 @@ def _numerals(name: str, cells: Texts, absent: set[str], reading: Reading) -> di
         return None
     if IDENTIFIER.search("\n".join(texts)):
         return None
-    if reading.options.decimal != "," and reading.understood.get("separator", ",") == "," and _are_ticks(texts):
+    if reading.options.decimal != "," and reading.understood.get("separator") != ";" and _are_ticks(texts):
         reading.doubt(
             f"{quoted(name)} was read as lists of ticked answers, such as {quoted(max(texts, key=len))}.",
             Choice("Read as decimal numbers", {"numeric": (*reading.options.numeric, name)}),
@@ -100,7 +100,7 @@ def _are_ticks(texts: list[str]) -> bool:
     if not all(re.fullmatch(r"[1-9](,[1-9])?", text) for text in texts):
         return False
     pairs = [text for text in texts if "," in text]
-    return bool(pairs) and all(text[0] < text[2] for text in pairs)
+    return all(text[0] < text[2] for text in pairs) and any(text[2] != "5" for text in pairs)  # not just halves
 
 
 def _number_in(text: str) -> str:

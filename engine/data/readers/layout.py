@@ -39,6 +39,12 @@ def find_layout(head: Sequence[tuple[int, Sequence[str]]], reading: Reading, uni
     header = _header(rows) if not wanted else next(index for index, line in enumerate(lines) if line >= wanted)
     reading.understood |= {"header_row": 0 if wanted == 0 else lines[header], "rows_under_header": 0}
     if above := [row for row in rows[:header] if any(row)]:
+        numeric = [row for row in above if _filled(row) > 1 and any(map(is_number, row))]
+        if wanted is None and sum(_filled(row) >= _filled(rows[header]) or are_numbers(row) for row in numeric) > 1:
+            raise Question(
+                f"a second table seems to start in {unit} {lines[header]}. Keep one table in the file, or choose.",
+                Choice("Read the second table only", {"header_row": lines[header]}),
+            )
         text = f"{counted(len(above), unit)} above the table left out, from {quoted(' '.join(above[0]))}."
         as_wide = max(map(_filled, above)) >= max(_filled(rows[header]) - 1, 2)
         (reading.doubt if as_wide and not wanted and not above[0][0].startswith("#") else reading.tell)(text)
@@ -56,7 +62,7 @@ def find_layout(head: Sequence[tuple[int, Sequence[str]]], reading: Reading, uni
         extra = _survey_rows(below)
         if extra:
             reading.tell("The question texts under the names were left out.")
-        elif below and _describes_columns(below[0], below[1:]):
+        elif below and _describes_columns(rows[header], below[0], below[1:]):
             extra = 1
             reading.doubt(
                 f"{unit.capitalize()} {lines[header + 1]} ({quoted(' '.join(below[0]))}) was left out: "
@@ -140,17 +146,20 @@ def _looks_like_data(header: Row, below: list[Row]) -> bool:
     return all(recurring) or any(recurring) or not series
 
 
-def _describes_columns(row: Row, below: list[Row]) -> bool:
+def _describes_columns(names: Row, row: Row, below: list[Row]) -> bool:
     """Units or long labels: words above numbers, and nothing that the columns hold further down."""
     body = _body(below)
     if len(body) < 2 or _filled(row) == 0 or any(map(is_number, row)) or _recurs(row, body):
         return False
-    if all(cell in ("-", "–", "—") for cell in row if cell):  # no units, or a ruled line
+    if not "".join(row).strip("-–—:"):  # no units, or a ruled line
         return True
     numeric = [are_numbers(_column(body, at)) for at in range(len(row))]
     over_numbers = [cell for cell, is_numeric in zip(row, numeric, strict=True) if is_numeric and is_word(cell)]
     over_words = [cell for cell, is_numeric in zip(row, numeric, strict=True) if not is_numeric and not is_gap(cell)]
-    return bool(over_numbers) and (len(set(over_numbers)) > 1 or not over_words or over_numbers[0][0] in "([")
+    restates = any(
+        cell and cell.replace(" ", "") == name.replace(" ", "") for cell, name in zip(row, names, strict=False)
+    )
+    return bool(over_numbers) and (restates or not over_words or over_numbers[0][0] in "([")
 
 
 def drop_non_data(grid: Grid, layout: Layout, reading: Reading) -> None:

@@ -68,7 +68,7 @@ def read_r(data: bytes, reading: Reading) -> Columns:
 
 
 def _vector(values: Any) -> Any:
-    array = np.ma.asarray(getattr(values, "values", values)).ravel()  # named vectors come as xarray's
+    array: Any = np.ma.asarray(getattr(values, "values", values)).ravel()  # named vectors come as xarray's
     if array.dtype.kind in "if":
         return array.astype(float).filled(np.nan)
     return np.array(array.tolist(), dtype=object)

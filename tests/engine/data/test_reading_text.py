@@ -99,6 +99,7 @@ def test_values(text, expected):
 def test_sparse_rows_are_data():
     assert list(table("id,a,b\np1,1,2\np2,3,4\np3,,\n")["id"]) == ["p1", "p2", "p3"]
     assert table("id,a,b,c,d\np1,,,,\np2,,,,\np3,1,2,3,4\n").shape == (3, 5)
+    assert table("id,rt,acc\ns0,timeout,skipped\ns1,300,1\ns2,400,0\n").shape == (3, 3)
     assert table("a,b\nNA,NA\n1,2\n").shape == (2, 2)
 
 
@@ -114,6 +115,8 @@ def test_sparse_rows_are_data():
         ('a,b,c\n1,"x,2\n3,"y,4\n', "line 2"),
         ('a,b\n1,x\n2,"y\n', "line 3"),
         ("s1,yes,0.5\ns1,no,0.7\ns2,yes,0.1\n", "line 1"),
+        ('stimulus\tn\n"Hi" he said\t1\n', "line 2"),
+        ("a,b\n1,2\n3,4\n\nx,y\n5,6\n7,8\n", "line 5"),
         ("word;n\na;1.250\nb;980\n", "1.250"),
     ],
 )
