@@ -1,0 +1,1 @@
+"""An analysis as an R script, with the data that it reads."""
