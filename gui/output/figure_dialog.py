@@ -118,7 +118,10 @@ class FigureDialog(QDialog):
         self._finishers = [button("Copy", self._copy), button("Save…", self._save, "primary")]
         self._finishers[1].setDefault(True)
         columns, buttons, layout = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        columns.addLayout(form, 1)
+        fields = QVBoxLayout()
+        fields.addLayout(form)
+        fields.addStretch(1)
+        columns.addLayout(fields, 1)
         columns.addSpacing(8)
         columns.addWidget(self.preview)
         buttons.addStretch()
@@ -128,7 +131,7 @@ class FigureDialog(QDialog):
         layout.addLayout(buttons)
         self._timer = QTimer(self, singleShot=True, interval=120)
         self._timer.timeout.connect(self._record)
-        for edit in self.findChildren(QLineEdit):  # spin boxes hold one too
+        for edit in self.findChildren(QLineEdit):
             edit.textChanged.connect(self._timer.start)
         for spin in (self.wide, self.high, self.points):
             spin.textChanged.connect(self._timer.start)

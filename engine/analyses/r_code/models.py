@@ -24,6 +24,13 @@ LIKELIHOOD_RATIO = """likelihood_ratio <- function(smaller, larger) {
   df <- attr(logLik(larger), "df") - attr(logLik(smaller), "df")
   c(chisq = chisq, df = df, p = pchisq(chisq, df, lower.tail = FALSE))
 }"""
+FULL_ERRORS = """if (is.null(fit@optinfo$derivs)) {
+  # On a singular or large fit, lme4 takes the variances as known. LogitLab's errors allow for them.
+  deviance_at <- update(fit, devFunOnly = TRUE)
+  covariance <- 2 * MASS::ginv(optimHess(c(getME(fit, "theta"), fixef(fit)), deviance_at))
+  estimates <- cbind(Estimate = fixef(fit), SE = tail(sqrt(diag(covariance)), length(fixef(fit))))
+  print(estimates)
+}"""
 _TIGHT = "control = glm.control(epsilon = 1e-12, maxit = 200)"
 
 
@@ -85,9 +92,7 @@ def _differences(fit: FittedModel, fitter: Fitter) -> list[str]:
     found = []
     if fit.penalised and not _own_penalty(fit):
         penalty = "Firth's penalty" if fit.is_firth else "weak priors"
-        found.append(
-            f"LogitLab used {penalty}. This is the fit without them, so its numbers differ and may be infinite."
-        )
+        found.append(f"LogitLab used {penalty}. This fit has none, so its numbers differ and may be infinite.")
     if fit.is_mixed and fit.family.name == "multinomial":
         found.append("nnet has no random effects, so this fit leaves them out and its numbers differ.")
     elif fit.is_mixed and fitter.points != (points := fit.solution.estimator.points):
@@ -106,18 +111,18 @@ def _differences(fit: FittedModel, fitter: Fitter) -> list[str]:
 def fitting(fit: FittedModel) -> tuple[Setup, list[str]]:
     """The lines that leave the coefficients in `estimates` and, unless the script penalises, the model in `fit`."""
     setup, fitter = Setup(fit), _fitter(fit)
-    arguments = ", ".join(filter(None, ["formula, data = d", setup.weights and f"weights = {setup.weights}"]))
-    arguments += f", {fitter.arguments}" if fitter.arguments else ""
+    weights = setup.weights and f"weights = {setup.weights}"
+    arguments = ", ".join(filter(None, [".(formula), data = d", weights, fitter.arguments]))
     lines = [*setup.lines, heading("Fixed and random effects" if fit.is_mixed else "Coefficients")]
     lines += [*_differences(fit, fitter), *([f"library({fitter.package})"] if fitter.package else [])]
     if _own_penalty(fit) and fit.is_mixed:
         return setup, [*lines, *penalties.weak_priors(setup, _family(fit), fitter.points)]
-    lines.append(
-        f"fit_with <- function(formula) eval(bquote({fitter.function}({arguments.replace('formula', '.(formula)', 1)})))"
-    )
+    lines.append(f"fit_with <- function(formula) eval(bquote({fitter.function}({arguments})))")
     if _own_penalty(fit):
         return setup, [*lines, *penalties.firth(setup), *[differs("These errors are not robust.")] * fit.is_robust]
     lines += [f"fit <- fit_with({setup.formula()})", "print(summary(fit))", f"estimates <- {fitter.estimates}"]
+    if fitter.function == "glmer":
+        lines.append(FULL_ERRORS)
     if fit.is_robust:
         lines += _robust(fit, fitter)
     return setup, lines
@@ -265,7 +270,8 @@ def _log_linear(analysis: LogLinear, data: pd.DataFrame, progress: Progress) -> 
     model = str(Formula(".count", analysis.terms()))
     return [
         *complete_rows(analysis.variables, analysis.counts),
-        f'cells <- as.data.frame(xtabs({analysis.counts} ~ {" + ".join(analysis.variables)}, d), responseName = ".count")',
+        f"counts <- xtabs({analysis.counts} ~ {' + '.join(analysis.variables)}, d)",
+        'cells <- as.data.frame(counts, responseName = ".count")',
         heading("Goodness of fit"),
         comment("Where a margin holds only zeros, R counts more degrees of freedom than LogitLab."),
         f"fit <- glm({model}, data = cells, family = poisson,\n  {_TIGHT})",

@@ -35,7 +35,7 @@ def _counts(names: list[str], counts: str) -> str:
 def _crosstab(analysis: CrosstabAnalysis, data: pd.DataFrame, progress: Progress) -> list[str]:
     table = tabulate(data, analysis.layer, analysis.row, analysis.column, analysis.counts).table
     names, (_, rows, columns) = [name for name in (analysis.row, analysis.column, analysis.layer) if name], table.levels
-    is_two_by_two, is_small = len(rows) == len(columns) == 2, table.counts.sum() <= MOST_FOR_FISHER
+    is_two_by_two, is_small = len(rows) == len(columns) == 2, float(table.counts.sum()) <= MOST_FOR_FISHER
     lines = [*complete_rows(names, analysis.counts), heading("Counts"), _counts(names, analysis.counts)]
     if is_two_by_two:
         event = chosen_level(analysis.event, columns, -1, "event", analysis.column)
@@ -70,7 +70,7 @@ def _crosstab(analysis: CrosstabAnalysis, data: pd.DataFrame, progress: Progress
     return [
         *lines,
         shown("yates", "chisq.test(counts)"),
-        *[shown("fisher", "fisher.test(counts)")] * bool(is_small),
+        *[shown("fisher", "fisher.test(counts)")] * is_small,
         heading("Effect sizes"),
         "limits <- c(estimate = 0, lower = -1, upper = 1) * qnorm(0.975)",
         "size <- unname(rowSums(counts))\nrisk <- unname(counts[, 1]) / size",

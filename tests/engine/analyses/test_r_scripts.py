@@ -82,7 +82,7 @@ MODELS = {
     "mixed negative binomial": model("errors ~ x + (1 | subject)", family="negative_binomial", quadrature=1),
     "mixed linear": model("time ~ x + clause + (1 | subject)"),
     "mixed ordinal": model("grade ~ x + (1 | subject)"),
-    "ceiling": model("sure ~ clause + x + (1 + phrase | subject) + (1 | item)"),
+    "ceiling": model("sure ~ clause + x + (1 + phrase | subject) + (1 | item)", method="penalized"),
 }
 
 

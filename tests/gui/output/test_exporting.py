@@ -17,6 +17,7 @@ from engine.design.terms import Formula
 from engine.models.spec import ModelSpec
 from engine.results import word
 from gui.commands.export import ExportCommands
+from gui.commands.export_r import ScriptDialog
 from gui.output.figure_dialog import FigureDialog
 from gui.output.plot_view import PlotView
 from gui.output.write_up import WriteUpDialog
@@ -162,6 +163,18 @@ def test_a_figure_is_edited_and_saved_at_its_physical_size(fitted, save_as):
     assert svg.get("width") == "85mm" and {"<b>A & B</b>", "2.0"} <= {text.strip() for text in svg.itertext()}
     image = QImage(str(edited("PNG, 600 dpi", "figure.png")))
     assert image.width() == round(85 / 25.4 * 600) and round(image.dotsPerMeterX() * 0.0254) == 600
+
+
+def test_the_r_script_is_shown_and_saved_with_its_data(fitted, save_as):
+    path = save_as("model.R")
+    click(find_button(fitted.results, "Show as R"))
+    settle(fitted)
+    dialog = fitted.findChild(ScriptDialog)
+    assert "fit_with(correct ~ clause * phrase)" in dialog.view.toPlainText()
+    click(find_button(dialog, "Save with the data…"))
+    settle(fitted)
+    assert 'read.csv("model-data.csv"' in path.read_text(encoding="utf-8")
+    assert len(path.with_name("model-data.csv").read_text(encoding="utf-8").splitlines()) == 321
 
 
 def test_the_write_up_is_copied_with_its_italics(qtbot):
