@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -34,12 +35,19 @@ class _Dimension:
     bins: Integers | int = 0
     is_curve: bool = False
 
-    def name(self, index: int) -> str:
-        value = self.values[index]
-        return value if isinstance(value, str) else level_name(float(f"{value:.4g}"))
+    @cached_property
+    def names(self) -> list[str]:
+        """Numbers get as few digits as keep them apart."""
+        if isinstance(self.values, list):
+            return self.values
+        for digits in range(4, 18):
+            names = [level_name(float(f"{value:.{digits}g}")).replace("-", "−") for value in self.values]
+            if len(set(names)) == len(names):
+                break
+        return names
 
     def heading(self, index: int) -> str:
-        return f"{self.column} = {self.name(index)}" if self.column else ""
+        return f"{self.column} = {self.names[index]}" if self.column else ""
 
 
 _UNUSED = _Dimension("", [""])
@@ -63,9 +71,9 @@ def _chosen(fit: FittedModel, plotted: tuple[str, ...]) -> tuple[list[_Dimension
     available = predictor_columns(fit)
     columns = [name if name in available else "" for name in plotted[:3]]
     is_chosen = any(columns)
-    if not is_chosen:  # the highest interaction, with a number along the axis, or else the first two predictors
+    if not is_chosen:  # the highest interaction or else the first two predictors, with a number along the axis
         top = [variable.column for variable in max(fit.model.spec.formula.terms, key=len)]
-        columns = sorted(top, key=lambda name: not is_continuous(fit, name)) if len(top) > 1 else available[:2]
+        columns = sorted(top if len(top) > 1 else available[:2], key=lambda name: not is_continuous(fit, name))
     while not columns[0]:
         del columns[0]
     dimensions, crowded = [_dimension(fit, columns[0], True)], []
@@ -127,7 +135,7 @@ class _Effects:
         n_colours = len(outcomes) if by_outcome else len(self.colour.values)
         for k, j, which in itertools.product(*map(range, (*self.sizes.shape[:2], len(outcomes)))):
             heading = ", ".join(filter(None, [self.colour.heading(j) * by_outcome, self.panel.heading(k)]))
-            place, name = (which, outcomes[which]) if by_outcome else (j, self.colour.name(j))
+            place, name = (which, outcomes[which]) if by_outcome else (j, self.colour.names[j])
             colour = place + first * by_outcome
             dodge = min(0.2, 0.6 / n_colours) * (place - (n_colours - 1) / 2)
             series = by_panel.setdefault(heading, [])
@@ -165,7 +173,7 @@ def effect_plots(fit: FittedModel, plotted: tuple[str, ...]) -> list[Plot]:
     dimensions, crowded = _chosen(fit, plotted)
     effects, family, scale, outcome = _Effects(fit, dimensions), fit.family, scale_of(fit), fit.model.outcome
     x, shown = effects.x, [dimension.column for dimension in dimensions]
-    axis = Axis(x.column, () if x.is_curve else tuple(x.name(i) for i in range(len(x.values))))
+    axis = Axis(x.column, () if x.is_curve else tuple(x.names))
     others = [*predictor_columns(fit), *(variable.column for variable in fit.model.spec.formula.offsets)]
     others = [column for column in dict.fromkeys(others) if column not in shown]
     held = f", at the average {listed(others, 3)}" * bool(others)
