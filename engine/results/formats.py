@@ -50,6 +50,8 @@ def spreadsheet_format(value: Cell, kind: Format) -> str:
     """The number format under which a spreadsheet shows the value as we do; nothing if it must be written as text."""
     if value is None or isinstance(value, str) or not math.isfinite(value):
         return ""
+    if kind == "p" and 0.999 < value < 1:
+        return '[>0.999]"> .999";.000'
     if kind == "p":
         return '[<0.001]"< .001";.' + "0" * len(_p_digits(value).partition(".")[2])
     text = _finite(value, kind)

@@ -112,7 +112,7 @@ def paper_size(plot: Plot) -> tuple[float, float]:
     count = len(plot.panels)
     height = max(90 if count <= 3 else 130, 28 + 4.5 * len(plot.y.categories))
     is_wide = count > 1 or len(plot.x.categories) > 6 or max(map(len, plot.y.categories), default=0) > 16
-    return 160 if is_wide else 125, min(height, 190)
+    return 155 if is_wide else 125, min(height, 190)
 
 
 def record(plot: Plot, size_mm: tuple[float, float] | None = None, heading: str = "", points: float = 9) -> Recording:

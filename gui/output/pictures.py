@@ -1,5 +1,7 @@
 """A recorded figure as PNG, SVG and PDF. These functions run on any thread."""
 
+import re
+
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
@@ -55,7 +57,7 @@ def as_svg(figure: Recording) -> bytes:
     generator.setDescription(f"Made with LogitLab {engine.__version__}")
     with QPainter(generator) as painter:
         figure.paint(painter, box)
-    return contents(buffer)
+    return re.sub(rb'( font-family="[^"]+)', rb"\1, Helvetica, sans-serif", contents(buffer))
 
 
 def pdf_writer(buffer: QBuffer, size: QPageSize, title: str) -> QPdfWriter:

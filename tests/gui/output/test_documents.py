@@ -32,12 +32,16 @@ SHOWN = [[printable(text) for text in row] for row in format_rows(TABLE)]
 REPORT = Report((Section(RESULT, "", "My <notes>", "trials", ("Dropped 40 fillers.",), outdated=True),), "Study")
 
 
+def cells_of(path):
+    return CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()
+
+
 def text_of(path):
     if path.suffix == ".docx":
         document = docx.Document(path)
         return " ".join(each.text for each in [*document.paragraphs, *document.sections[0].footer.paragraphs])
     if path.suffix == ".xlsx":
-        return str(CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python())
+        return str(cells_of(path))
     if path.suffix == ".pdf":
         if not shutil.which("pdftotext"):
             pytest.skip("pdftotext is not installed")
@@ -59,7 +63,7 @@ def test_word_has_a_real_table_and_the_figure(qapp, tmp_path):
     export_result(RESULT, tmp_path / "report.docx")
     document = docx.Document(tmp_path / "report.docx")
     assert [[cell.text for cell in row.cells] for row in document.tables[0].rows][1:] == SHOWN
-    assert document.inline_shapes[0].width.mm == pytest.approx(160)
+    assert document.inline_shapes[0].width.mm == pytest.approx(155)
 
 
 def test_html_is_self_contained_and_labels_are_not_markup(qapp, tmp_path):
@@ -74,7 +78,7 @@ def test_spreadsheets_get_unrounded_numbers_and_no_formulas(qapp, tmp_path):
     sly = make_table("More", {"Level": "text"}, [["<r><t>x</t></r>"], ["{=1+1}"], ["http://a.example"]])
     export_result(Result("a/b: [c]?", "", (TABLE, sly)), tmp_path / "report.xlsx")
     rows = {
-        row[0]: row for row in CalamineWorkbook.from_path(tmp_path / "report.xlsx").get_sheet_by_index(0).to_python()
+        row[0]: row for row in cells_of(tmp_path / "report.xlsx")
     }
     assert rows["=1+1"][1:4] == [1000, -1.23456789, 0.0312]
     assert {*map(printable, LABELS), *sly.column("Level")} <= set(rows)
