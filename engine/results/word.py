@@ -104,11 +104,12 @@ def _paragraph(document: Any, style: str, content: str = "") -> Any:
 def _captioned(document: Any, part: Captioned, draw: Draw, progress: Progress) -> None:
     block, note = part.block, part.note
     title = [("\n" + left_to_right(printable(part.title)), True)]
-    _paragraph(document, "caption", _runs([(part.label, False)], "<w:b/>") + _runs(title))
+    caption = _paragraph(document, "caption", _runs([(part.label, False)], "<w:b/>") + _runs(title))
     if isinstance(block, Plot):
-        picture, holder = draw(block, "png"), _paragraph(document, "cell")
-        holder.paragraph_format.keep_with_next = bool(note)
-        shape = holder.add_run().add_picture(io.BytesIO(picture.content), width=Mm(picture.width_mm))
+        # In the caption's own paragraph, or LibreOffice may leave the caption behind on the page before.
+        picture = draw(block, "png")
+        caption.paragraph_format.keep_with_next = bool(note)
+        shape = caption.add_run("\n").add_picture(io.BytesIO(picture.content), width=Mm(picture.width_mm))
         shape._inline.docPr.set("descr", printable(block.title))
     else:
         rows = format_rows(block)

@@ -90,7 +90,10 @@ class Frame:
         rows = -(-count // columns)
         columns = -(-count // rows)
         titles = [
-            small.wrapped(panel.title, (free.width() - 40) / columns - GAP, 3 - min(rows, 2)) for panel in plot.panels
+            small.wrapped(
+                panel.title, (free.width() - 40) / columns - GAP, 2 if rows <= 2 or free.height() > 100 * rows else 1
+            )
+            for panel in plot.panels
         ]
         strip = max(map(len, titles)) * small.line + 3 * any(titles)
 

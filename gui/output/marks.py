@@ -82,7 +82,7 @@ class Marks:
         return colour
 
     def panel(self, panel: Panel) -> None:
-        guide, box = pen(self.colours.muted, 0.8, (3, 3)), self.box
+        guide, box = pen(self.colours.muted, 1.0, (1.2, 2.2)), self.box
         for x in self._x(panel.x_guides):
             self._curve([x, x], [box.top(), box.bottom()], guide)
         for y in self._y(panel.y_guides):

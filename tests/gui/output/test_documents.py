@@ -77,9 +77,7 @@ def test_html_is_self_contained_and_labels_are_not_markup(qapp, tmp_path):
 def test_spreadsheets_get_unrounded_numbers_and_no_formulas(qapp, tmp_path):
     sly = make_table("More", {"Level": "text"}, [["<r><t>x</t></r>"], ["{=1+1}"], ["http://a.example"]])
     export_result(Result("a/b: [c]?", "", (TABLE, sly)), tmp_path / "report.xlsx")
-    rows = {
-        row[0]: row for row in cells_of(tmp_path / "report.xlsx")
-    }
+    rows = {row[0]: row for row in cells_of(tmp_path / "report.xlsx")}
     assert rows["=1+1"][1:4] == [1000, -1.23456789, 0.0312]
     assert {*map(printable, LABELS), *sly.column("Level")} <= set(rows)
     assert not re.search(
