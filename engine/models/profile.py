@@ -9,7 +9,6 @@ import numpy as np
 from engine.arrays import Floats
 from engine.models.fitted import FittedModel, Profiled
 from engine.progress import Progress
-from engine.stats.inference import ChiSquareTest
 from engine.stats.priors import slope_precisions
 from engine.stats.profile import Profile, Profiler
 from engine.stats.whitening import whitened
@@ -47,9 +46,7 @@ def _profiled(fit: FittedModel, progress: Progress, tests: bool) -> Profiled:
     for row, label in enumerate(labels):
         progress.report(f"Profiling {label}", row / len(labels))
         if profile := profile_of(weights[row]):
-            limits[row] = profile.limits()
-            if tests:
-                p[row] = ChiSquareTest(profile.deviance(0.0), 1).p
+            limits[row, 0], limits[row, 1], p[row] = profile.limits_and_p() if tests else (*profile.limits(), np.nan)
     return Profiled(limits, p)
 
 

@@ -35,7 +35,9 @@ class Jeffreys:
         weight = family.expected_weight(eta, np.zeros(0))
         information = beta_information(x, point, family.width) if weight is None else weighted_products(x, weight)
         factor, failed = lapack.dpotrf(information)
-        if failed or not np.isfinite(factor).all():
+        # Where the information is lost in rounding, so is the fall in its determinant that should keep the fit away.
+        scale = family.sizes.sum() if isinstance(point, MatchedPoint) else information.diagonal().max()
+        if failed or not factor.diagonal().min() ** 2 > 1e-13 * scale:
             return -math.inf, np.zeros(len(eta))
         root = lapack.dtrtri(factor)[0].reshape(family.width, x.shape[1], -1)  # the covariance is root root'
         if isinstance(point, MatchedPoint):

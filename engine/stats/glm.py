@@ -29,7 +29,9 @@ __all__ = [
 ]
 
 MOST_ITERATIONS = 200
+MOST_IDLE = 15  # iterations that promise next to nothing; after them only rounding is left
 LONGEST_STEP = 5.0  # in whitened coefficients
+PILOT_FROM = 100_000  # rows
 FLAT = 1e-9  # a direction with this share of the greatest curvature is too near rounding for its step to be trusted
 
 
@@ -100,7 +102,7 @@ def ascend(
 
     parameters, (point, value, penalty, pull) = start, evaluate(start)
     bend = np.zeros((len(start), len(start)))  # minus the Hessian of Firth's term, learnt from its gradients
-    converged = False
+    converged, idle, reach = False, 0, 1.0
     for iteration in range(1, MOST_ITERATIONS + 1):
         progress.report(f"Fitting: iteration {iteration}")
         score, information = score_and_information(problem, point)
@@ -112,10 +114,12 @@ def ascend(
             step = free @ solve_positive(free.T @ (information + bend) @ free, score @ free)
         length = np.abs(step).max(initial=0)
         # On the way to infinity the steps stay long while the gain vanishes.
-        if converged := bool(length < tolerance or score @ step < 1e-13):
+        idle += score @ step < 1e-9
+        if converged := bool(length < tolerance or score @ step < 1e-13 or idle > MOST_IDLE):
             break
-        scale = min(1, max(LONGEST_STEP, np.abs(parameters).max()) / length)
-        while scale > 1e-10:
+        # Firth's surface is not concave, so its steps are trusted to grow only twofold.
+        scale = min(1, (reach if jeffreys else max(LONGEST_STEP, np.abs(parameters).max())) / length)
+        while scale * length > 1e-10 * min(length, 1):
             trial = evaluate(parameters + scale * step)
             if trial[1] >= value - 1e-11 * (1 + abs(value)):
                 break
@@ -125,6 +129,7 @@ def ascend(
             break
         if jeffreys:
             bend = _secant_update(bend, scale * step, pull - trial[3])
+            reach = max(2 * scale * length, reach / 2)
         parameters, (point, value, penalty, pull) = parameters + scale * step, trial
     ran_away = False
     if length >= tolerance and not jeffreys:
@@ -169,7 +174,8 @@ def fit_ordinary(
         if not ascent.converged or ascent.ran_away or not np.isfinite(ascent.penalty) or _is_flat(ascent.information):
             ascent = None
     if ascent is None:
-        ascent = ascend(white, first_guess(white), precisions, progress, jeffreys=jeffreys)
+        guess = first_guess(white) if penalised else _pilot(white, progress)
+        ascent = ascend(white, guess, precisions, progress, jeffreys=jeffreys)
     if not (penalised or ascent.ran_away) and _is_flat(ascent.information) and find_separation(problem, progress):
         ascent = replace(ascent, ran_away=True)
 
@@ -187,6 +193,18 @@ def fit_ordinary(
         ascent.penalty,
         ascent.ran_away,
     )
+
+
+def _pilot(white: Problem, progress: Progress) -> Floats:
+    """A start for a long table, from a fit to a sample of its rows. It saves about half of the passes over them all."""
+    guess, n = first_guess(white), len(white.x)
+    if n < PILOT_FROM or white.family.name == "conditional" or np.size(white.offset) > n:
+        return guess
+    rows = np.sort(np.random.default_rng(0).integers(0, n, n // 20))
+    offset = white.offset[rows] if isinstance(white.offset, np.ndarray) else white.offset
+    sample = Problem(white.family.take(rows), white.x.T.take(rows, axis=1).T, offset)
+    pilot = ascend(sample, guess, np.zeros(len(guess)), progress, tolerance=1e-3)
+    return pilot.parameters if pilot.converged and not pilot.ran_away and not _is_flat(pilot.information) else guess
 
 
 def _is_flat(information: Floats) -> bool:

@@ -7,8 +7,7 @@ from engine.arrays import Floats
 from engine.stats.families import Point
 from engine.stats.families.conditional import MatchedPoint
 from engine.stats.problem import Problem
-
-ROWS_AT_ONCE = 8192  # keeps a weighted copy of the rows in the cache
+from engine.stats.whitening import chunks
 
 
 def weighted_products(x: Floats, weight: Floats, width: int = 1) -> Floats:
@@ -16,12 +15,12 @@ def weighted_products(x: Floats, weight: Floats, width: int = 1) -> Floats:
     n, p = x.shape
     weights = weight.reshape(width, width, n)
     blocks = np.zeros((width, p, width, p))
-    for j in range(width):
-        for k in range(j + 1):
-            for start in range(0, n, ROWS_AT_ONCE):
-                rows = slice(start, start + ROWS_AT_ONCE)
-                blocks[j, :, k] += (x[rows].T * weights[j, k, rows]) @ x[rows]
-            blocks[k, :, j] = blocks[j, :, k]
+    pairs = [(j, k) for j in range(width) for k in range(j + 1)]
+    for rows in chunks(n):
+        for j, k in pairs:
+            blocks[j, :, k] += (x[rows].T * weights[j, k, rows]) @ x[rows]
+    for j, k in pairs:
+        blocks[k, :, j] = blocks[j, :, k]
     return blocks.reshape(width * p, width * p)
 
 

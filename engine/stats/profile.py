@@ -10,7 +10,7 @@ from scipy.linalg import null_space
 from engine.arrays import Floats
 from engine.progress import Progress
 from engine.stats.glm import ascend, penalties, whitened
-from engine.stats.inference import critical_value
+from engine.stats.inference import ChiSquareTest, critical_value
 from engine.stats.information import solve_positive
 from engine.stats.problem import Estimate, Problem
 
@@ -27,10 +27,20 @@ class Profile:
     def limits(self) -> tuple[float, float]:
         return self._limit(-1), self._limit(1)
 
-    def _limit(self, side: int) -> float:
+    def limits_and_p(self) -> tuple[float, float, float]:
+        """With the likelihood-ratio test of 0. Firth's surface may rise again; then the interval widens to agree."""
+        lower, upper = self.limits()
+        p = ChiSquareTest(self.deviance(0.0), 1).p
+        if p > 0.05 and lower > 0:
+            lower = self._limit(-1, self.estimate / self.se)
+        if p > 0.05 and upper < 0:
+            upper = self._limit(1, -self.estimate / self.se)
+        return lower, upper, p
+
+    def _limit(self, side: int, inside: float = 0.0) -> float:
         """The root of the deviance is nearly straight in the distance, so secants find the limit in a few fits."""
         z = critical_value()
-        inside, outside, last, last_root, distance = 0.0, math.inf, 0.0, 0.0, z
+        outside, last, last_root, distance = math.inf, 0.0, 0.0, inside + z
         for _ in range(60):
             root = math.sqrt(max(self.deviance(self.estimate + side * distance * self.se), 0))
             if math.isnan(root):

@@ -30,7 +30,7 @@ def find_separation(problem: Problem, progress: Progress) -> Separation | None:
     found = np.zeros(len(a), dtype=bool)
     direction = np.zeros(a.shape[1])
     # One solution may be a corner that leaves out some separated rows, so ask again about the rest.
-    while not found.all():
+    while a.size and not found.all():
         step = _best_direction(a, a[~found].mean(axis=0), progress)
         gained = ~found & (a @ step > 10 * ROUNDING)
         if not gained.any():

@@ -8,6 +8,7 @@ from scipy.linalg import lapack
 from engine.arrays import Booleans, Floats
 from engine.stats.problem import Problem
 
+ROWS_AT_ONCE = 4096  # keeps a working copy of the rows in the cache
 ALIASED = 1e-11  # a column is aliased if less than this share of its sum of squares is its own
 
 
@@ -15,19 +16,25 @@ def has_intercept(x: Floats) -> bool:
     return x.shape[1] > 0 and bool((x[:, 0] == 1).all())
 
 
-def _centred_products(x: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """x with later columns centred if the first is the intercept, the means removed, and the mean cross-products."""
-    weights = weights / weights.sum()
-    means = np.zeros(x.shape[1])
+def chunks(n_rows: int) -> list[slice]:
+    return [slice(start, start + ROWS_AT_ONCE) for start in range(0, n_rows, ROWS_AT_ONCE)]
+
+
+def _centred_products(x: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The means of the later columns if the first is the intercept, and the mean cross-products about them."""
+    means, products = np.zeros(x.shape[1]), np.zeros((x.shape[1], x.shape[1]))
+    total = weights.sum()
     if has_intercept(x):
-        means[1:] = weights @ x[:, 1:]
-        x = x - means
-    return x, means, (x.T * weights) @ x
+        means[1:] = weights @ x[:, 1:] / total
+    for rows in chunks(len(x)):
+        centred = x[rows] - means
+        products += (centred.T * weights[rows]) @ centred
+    return means, products / total
 
 
 def independent_columns(x: Floats, weights: Floats) -> Booleans:
     """Which columns to keep, as R does: each one that is not a combination of those before it."""
-    _, means, products = _centred_products(x, weights)
+    means, products = _centred_products(x, weights)
     needed = ALIASED * np.diag(products) + (1e-13 * means) ** 2  # centring a constant leaves rounding errors
     kept = np.ones(len(means), dtype=bool)
     factor, failed = lapack.dpotrf(products) if len(means) else (products, 0)
@@ -43,14 +50,16 @@ def whiten(x: Floats, weights: Floats, unit: float = 1.0) -> tuple[Floats, Float
     """x T and T, where T is upper triangular and x T has orthogonal columns whose root mean square is `unit`."""
     if not x.shape[1]:
         return x, np.zeros((0, 0))
-    centred, means, products = _centred_products(x, weights)
+    means, products = _centred_products(x, weights)
     factor, failed = lapack.dpotrf(products)
     if failed:
         raise np.linalg.LinAlgError("the columns are not independent")
     transform = lapack.dtrtri(factor)[0] * unit
-    whitened = (transform.T @ centred.T).T
+    white = np.empty(x.shape[::-1])
+    for rows in chunks(len(x)):
+        np.matmul(transform.T, (x[rows] - means).T, out=white[:, rows])
     transform[0] -= means @ transform
-    return whitened, transform
+    return white.T, transform
 
 
 def whitened(problem: Problem) -> tuple[Problem, Floats]:

@@ -21,6 +21,7 @@ from engine.stats.families.binomial import Binomial
 from engine.stats.links import LINKS
 
 MOST_NODES = 40  # in a set too large for them to be all the roots, the rest add under 1e-16
+CELLS_AT_ONCE = 100_000
 MOST_PAIRS = 250_000  # of a case and a control; a larger set is checked for separation through its own intercept
 
 
@@ -33,32 +34,39 @@ class MatchedPoint(Point):
     roots: Floats = field(kw_only=True)  # nodes x sets
     shares: Floats = field(kw_only=True)  # of P(S = m), likewise
 
-    def cumulants(self) -> Iterator[tuple[Floats, Floats, Floats, Floats]]:
-        """At each node: the sets' shares, and the rows' first three cumulants, the first about the conditional mean."""
+    def _cumulants(self, x: Floats) -> Iterator[tuple[Floats, Floats, Floats, Floats, Floats]]:
+        """For some nodes at a time: the shares, each row's first three cumulants, and the first of x'y in each set.
+
+        First cumulants are taken about the conditional mean.
+        """
         family = self.family
-        for root, share in zip(self.roots, self.shares, strict=True):
-            tilted = _tilted(self.p, root[family.sets])
-            first = family.sizes * tilted
-            second = first * (1 - tilted)
-            yield share, first - (family.successes - self.score), second, second * (1 - 2 * tilted)
+        for nodes in _node_blocks(len(self.roots), x.size):
+            tilted = _tilted(self.p, self.roots[nodes][:, family.sets])
+            second = family.sizes * tilted * (1 - tilted)
+            first = family.sizes * tilted - (family.successes - self.score)
+            yield self.shares[nodes], first, second, second * (1 - 2 * tilted), family.totals(x.T[:, None] * first)
 
     def information(self, x: Floats) -> Floats:
-        family, within, between = self.family, np.zeros(len(x)), np.zeros((x.shape[1], x.shape[1]))
-        for share, first, second, _ in self.cumulants():
-            sums = family.totals(x.T * first)
-            within += (share[family.sets] * second).real
-            between += ((sums * share) @ sums.T).real
+        within, between = np.zeros(len(x)), np.zeros((x.shape[1], x.shape[1]))
+        for shares, _, second, _, sums in self._cumulants(x):
+            within += (shares[:, self.family.sets] * second).real.sum(axis=0)
+            between += np.tensordot(sums * shares, sums, ((1, 2), (1, 2))).real
         return np.asarray((x.T * within) @ x + between)
 
     def trace_slope(self, z: Floats) -> Floats:
         """The derivative in eta of the trace of z' W z."""
-        family, squares, slope = self.family, (z**2).sum(axis=1), np.zeros(len(z))
-        for share, first, second, third in self.cumulants():
-            sums = family.totals(z.T * first)
-            spread = family.totals(second * squares) + (sums**2).sum(axis=0)
-            aligned = (z.T * sums[:, family.sets]).sum(axis=0)
-            slope += (share[family.sets] * (third * squares + first * spread[family.sets] + 2 * second * aligned)).real
+        sets, squares, slope = self.family.sets, (z**2).sum(axis=1), np.zeros(len(z))
+        for shares, first, second, third, sums in self._cumulants(z):
+            spread = self.family.totals(second * squares) + (sums**2).sum(axis=0)
+            aligned = (z.T[:, None] * sums[..., sets]).sum(axis=0)
+            terms = third * squares + first * spread[:, sets] + 2 * second * aligned
+            slope += (shares[:, sets] * terms).real.sum(axis=0)
         return slope
+
+
+def _node_blocks(n_nodes: int, cells: int) -> list[slice]:
+    step = max(CELLS_AT_ONCE // max(cells, 1), 1)
+    return [slice(start, start + step) for start in range(0, n_nodes, step)]
 
 
 def _tilted(p: Floats, z: Floats) -> Floats:
@@ -133,12 +141,13 @@ class Conditional(Family):
         sd = np.sqrt(self.totals(self.sizes * p * (1 - p)))
         period = 2 * np.maximum(n_nodes, np.where(sizes > 2 * n_nodes, np.ceil(5 * sd) + 13, 0)) + 1
         angles = 2j * np.pi * np.arange(n_nodes + 1)[:, None] / period
-        logs = [self.totals(self.sizes * special.log1p(p * special.expm1(angle)[self.sets])) for angle in angles]
-        terms = np.exp(np.array(logs) - angles * events) / period
+        blocks, turns = _node_blocks(len(angles), len(p)), special.expm1(angles)
+        logs = [self.totals(self.sizes * special.log1p(p * turns[nodes][:, self.sets])) for nodes in blocks]
+        terms = np.exp(np.vstack(logs) - angles * events) / period
         terms[1:] *= 2  # for their conjugates
         probability = terms.real.sum(axis=0)
         roots, shares = np.exp(angles), terms / probability
-        mean = sum((s[self.sets] * _tilted(p, z[self.sets])).real for z, s in zip(roots, shares, strict=True))
+        mean = sum((shares[k][:, self.sets] * _tilted(p, roots[k][:, self.sets])).real.sum(axis=0) for k in blocks)
         log_likelihood = self._unconditional.at(eta, extra).log_likelihood
         log_likelihood -= (np.log(probability) / sizes)[self.sets] * self.sizes
         score, unused = self.successes - self.sizes * mean, np.zeros(0)
