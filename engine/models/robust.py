@@ -14,7 +14,9 @@ def clusters_of(model: Model) -> Integers | None:
     """The independent units, if they are not the observations."""
     name, family = model.spec.cluster, model.problem.family
     if not name:
-        return family.sets if isinstance(family, Conditional) else None
+        if not isinstance(family, Conditional):
+            return None
+        name = model.spec.formula.strata
     clusters = model.frame.factor(name).codes
     if not clusters.any():
         raise InputError(f'"{name}" has one value in the rows analysed, and robust errors need several clusters.')
