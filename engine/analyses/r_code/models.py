@@ -109,7 +109,7 @@ def _differences(fit: FittedModel, fitter: Fitter) -> list[str]:
 
 
 def fitting(fit: FittedModel) -> tuple[Setup, list[str]]:
-    """The lines that leave the coefficients in `estimates` and, unless the script penalises, the model in `fit`."""
+    """The lines that leave the coefficients in `estimates` and the model, or its penalised likelihood, in `fit`."""
     setup, fitter = Setup(fit), _fitter(fit)
     weights = setup.weights and f"weights = {setup.weights}"
     arguments = ", ".join(filter(None, [".(formula), data = d", weights, fitter.arguments]))
@@ -117,9 +117,10 @@ def fitting(fit: FittedModel) -> tuple[Setup, list[str]]:
     lines += [*_differences(fit, fitter), *([f"library({fitter.package})"] if fitter.package else [])]
     if _own_penalty(fit) and fit.is_mixed:
         return setup, [*lines, *penalties.weak_priors(setup, _family(fit), fitter.points)]
-    lines.append(f"fit_with <- function(formula) eval(bquote({fitter.function}({arguments})))")
     if _own_penalty(fit):
-        return setup, [*lines, *penalties.firth(setup), *[differs("These errors are not robust.")] * fit.is_robust]
+        lines += penalties.firth(setup, _family(fit))
+        return setup, [*lines, *[differs("LogitLab's errors are robust, and these are not.")] * fit.is_robust]
+    lines.append(f"fit_with <- function(formula) eval(bquote({fitter.function}({arguments})))")
     lines += [f"fit <- fit_with({setup.formula()})", "print(summary(fit))", f"estimates <- {fitter.estimates}"]
     if fitter.function == "glmer":
         lines.append(FULL_ERRORS)
@@ -149,8 +150,8 @@ def _tests(setup: Setup, wanted: Inference) -> list[str]:
     if not terms:
         return []
     lines = [heading(f"Tests of terms, Type {wanted.test_type}")]
-    if _own_penalty(fit):
-        return [*lines, differs("LogitLab's tests use the penalised likelihood, and are not repeated here.")]
+    if _own_penalty(fit) and usable(fit, wanted.statistic) != "lr":
+        return [*lines, differs("car::Anova does not give Wald tests for a penalised fit.")]
     if wanted.test_type == "III":
         factors = [
             variable

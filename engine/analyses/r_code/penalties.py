@@ -4,49 +4,67 @@ from engine.analyses.r_code.model_setup import Setup
 from engine.analyses.r_code.syntax import comment, number
 from engine.stats.priors import KNEE, RANDOM_SCALE, SLOPE_SD, link_scale
 
-_FIRTH = """plain <- suppressWarnings(fit_with({formula}))
-x <- model.matrix(plain)[, !is.na(coef(plain)), drop = FALSE]
+_FIRTH = """plain_fit <- function(formula) suppressWarnings(glm(formula, data = d, family = {family}{weights}))
+columns <- function(plain) model.matrix(plain)[, !is.na(coef(plain)), drop = FALSE]
+plain <- plain_fit({formula})
+full <- columns(plain)  # smaller models keep the penalty of this one
 family <- plain$family
 size <- plain$prior.weights
 offset <- if (is.null(plain$offset)) 0 else plain$offset
-information <- function(eta) crossprod(x, x * size * family$mu.eta(eta)^2 / family$variance(family$linkinv(eta)))
-penalised_deviance <- function(beta) {{
-  eta <- drop(x %*% beta) + offset
-  sum(family$dev.resids(plain$y, family$linkinv(eta), size)) - c(determinant(information(eta))$modulus)
+information <- function(eta)
+  crossprod(full, full * size * family$mu.eta(eta)^2 / family$variance(family$linkinv(eta)))
+fit_with <- function(formula) {{
+  x <- columns(plain_fit(formula))
+  objective <- function(beta) {{
+    eta <- drop(x %*% beta) + offset
+    sum(family$dev.resids(plain$y, family$linkinv(eta), size)) - c(determinant(information(eta))$modulus)
+  }}
+  beta <- qr.solve(x, family$linkfun((size * plain$y + 0.5) / (size + 1)) - offset)
+  if (ncol(x)) beta <- nlminb(beta, objective, scale = sqrt(colMeans(x^2)),
+    control = list(iter.max = 2000, eval.max = 5000))$par
+  structure(-objective(beta) / 2, df = ncol(x), beta = beta, class = "logLik")
 }}
-start <- qr.solve(x, family$linkfun((size * plain$y + 0.5) / (size + 1)) - offset)
-best <- nlminb(start, penalised_deviance, scale = sqrt(colMeans(x^2)), control = list(iter.max = 2000, eval.max = 5000))
-se <- sqrt(diag(solve(information(drop(x %*% best$par) + offset))))
-estimates <- cbind(Estimate = best$par, SE = se)
+fit <- fit_with({formula})
+beta <- attr(fit, "beta")
+estimates <- cbind(Estimate = beta, SE = sqrt(diag(solve(information(drop(full %*% beta) + offset)))))
 print(estimates)"""
 
-_WEAK_PRIORS = """parts <- glFormula({formula}, data = d, family = {family})
-deviance_at <- updateGlmerDevfun(do.call(mkGlmerDevfun, c(parts, list(control = glmerControl(tolPwrss = 1e-11)))),
-  parts$reTrms, nAGQ = {points})
-x <- parts$X
-random <- parts$reTrms
-theta <- seq_along(random$theta)
-size <- {size}
-penalised_deviance <- function(par) {{
-  eta <- drop(x %*% par[-theta])
-  fixed_variance <- weighted.mean(({centred})^2, size)
-  random$Lambdat@x <- par[theta][random$Lind]
-  random_variance <- weighted.mean(Matrix::colSums((random$Lambdat %*% random$Zt)^2), size)
-  deviance_at(par) + fixed_variance / {slope}^2 +
-    2 * ({knee} / {scale})^2 * (sqrt(1 + random_variance / {knee}^2) - 1)
+_WEAK_PRIORS = """size <- {size}
+fit_with <- function(formula) {{
+  parts <- glFormula(formula, data = d, family = {family})
+  deviance_at <- do.call(mkGlmerDevfun, c(parts, list(control = glmerControl(tolPwrss = 1e-11))))
+  deviance_at <- updateGlmerDevfun(deviance_at, parts$reTrms, nAGQ = {points})
+  random <- parts$reTrms
+  theta <- seq_along(random$theta)
+  objective <- function(par) {{
+    eta <- drop(parts$X %*% par[-theta])
+    fixed_variance <- weighted.mean(({centred})^2, size)
+    random$Lambdat@x <- par[theta][random$Lind]
+    random_variance <- weighted.mean(Matrix::colSums((random$Lambdat %*% random$Zt)^2), size)
+    deviance_at(par) + fixed_variance / {slope}^2 +
+      2 * ({knee} / {scale})^2 * (sqrt(1 + random_variance / {knee}^2) - 1)
+  }}
+  start <- c(0.5 * random$theta, numeric(ncol(parts$X)))
+  unit <- c(rep(1, length(theta)), 1 / sqrt(colMeans(parts$X^2)))
+  best <- minqa::bobyqa(start, function(par) objective(par * unit),
+    control = list(rhobeg = 0.2, rhoend = 1e-7, maxfun = 1e5))
+  structure(-best$fval / 2, df = length(start), class = "logLik",
+    found = list(par = best$par * unit, unit = unit, theta = theta, objective = objective, parts = parts))
 }}
-best <- minqa::bobyqa(c(0.5 * random$theta, numeric(ncol(x))), penalised_deviance,
-  control = list(rhobeg = 0.2, rhoend = 1e-7, maxfun = 1e5))
-covariance <- 2 * MASS::ginv(optimHess(best$par, penalised_deviance))
-estimates <- cbind(Estimate = best$par[-theta], SE = sqrt(diag(covariance)[-theta]))
-rownames(estimates) <- colnames(x)
-print(estimates)
-print(mkVarCorr(1, random$cnms, lengths(random$cnms), best$par[theta], names(random$cnms)))"""
+fit <- fit_with({formula})
+estimates <- with(attr(fit, "found"), {{
+  effects <- parts$reTrms$cnms
+  print(mkVarCorr(1, effects, lengths(effects), par[theta], names(effects)))
+  se <- unit * sqrt(2 * diag(MASS::ginv(optimHess(par / unit, function(par) objective(par * unit)))))
+  cbind(Estimate = setNames(par[-theta], colnames(parts$X)), SE = se[-theta])
+}})
+print(estimates)"""
 
 
-def firth(setup: Setup) -> list[str]:
-    note = "Firth's penalised likelihood, maximised directly. LogitLab's intervals and tests profile it."
-    return [comment(note), _FIRTH.format(formula=setup.formula())]
+def firth(setup: Setup, family: str) -> list[str]:
+    note = "Firth's penalised likelihood, maximised directly. LogitLab's intervals come from its profile."
+    weights = setup.weights and f", weights = {setup.weights}"
+    return [comment(note), _FIRTH.format(formula=setup.formula(), family=family, weights=weights)]
 
 
 def weak_priors(setup: Setup, family: str, points: int) -> list[str]:

@@ -82,7 +82,9 @@ MODELS = {
     "mixed negative binomial": model("errors ~ x + (1 | subject)", family="negative_binomial", quadrature=1),
     "mixed linear": model("time ~ x + clause + (1 | subject)"),
     "mixed ordinal": model("grade ~ x + (1 | subject)"),
-    "ceiling": model("sure ~ clause + x + (1 + phrase | subject) + (1 | item)", method="penalized"),
+    "firth, type III": model("sure ~ clause * x", III, counts="n"),
+    "ceiling": model("sure ~ clause + (1 | subject)"),
+    "priors": model("sure ~ clause + x + (1 + phrase | subject) + (1 | item)", method="penalized"),
 }
 
 
@@ -101,16 +103,15 @@ def run_in_r(analysis, data, folder, expressions):
 def test_r_gives_our_coefficients_and_tests(name, tmp_path):
     analysis = MODELS[name]
     fit, result = fit_model(DATA, analysis.model, Progress()), analysis.run(DATA, Progress())
-    assert fit.penalised == (name in ("firth", "ceiling"))
-    p = "0" if fit.penalised else 'na.omit(tests[rownames(tests) != "(Intercept)", ncol(tests)])'
+    assert fit.penalised == (name in ("firth", "firth, type III", "ceiling", "priors"))
+    p = 'na.omit(tests[rownames(tests) != "(Intercept)", ncol(tests)])'
     estimates, errors, tests = run_in_r(analysis, DATA, tmp_path, ["estimates[, 1]", "estimates[, 2]", p])
     close = 2e-3 if fit.is_mixed else 1e-4  # in standard errors; R's mixed fits stop sooner
     ours = fit.coefficients
     assert np.abs((estimates - ours["estimate"]) / ours["se"]).max() < close
     assert errors == pytest.approx(ours["se"].tolist(), rel=5 * close)
-    if not fit.penalised:
-        rows = [row for row in result.table("Tests of terms").rows if "linear" not in row[0].lower()]
-        assert tests == pytest.approx([row[-1] for row in rows], rel=10 * close, abs=1e-9)
+    rows = [row for row in result.table("Tests of terms").rows if "linear" not in row[0].lower()]
+    assert tests == pytest.approx([row[-1] for row in rows], rel=10 * close, abs=1e-9)
 
 
 def cell(table, row, column):
