@@ -45,7 +45,7 @@ def tabulating(rng):
 
 
 def exact_tests(rng):
-    for name, counts in {"279": [[31, 109], [17, 122]], "400,000": [[100_200, 99_800], [99_900, 100_100]]}.items():
+    for name, counts in {"279": [[31, 109], [17, 122]], "4,000": [[1020, 980], [990, 1010]]}.items():
         table = np.array(counts, float)
         ours, peer = (
             seconds(partial(fisher_test, table, Progress()), 21),

@@ -171,7 +171,7 @@ class Layered:
         headings: dict[str, Format] = {"Layer": "text", "N": "integer"}
         headings |= {"X²": "statistic", "df": "integer", "Test": "text", "p": "p"}
         rows = [
-            [level, layer.sum(), *partial_test(layer, basis, 0.5 / len(self.counts), progress)]
+            [level, layer.sum(), *partial_test(layer, basis, len(self.counts), progress)]
             for level, layer in zip(self.levels, self.counts, strict=True)
         ]
         note = "The p-values are not adjusted for the number of layers."

@@ -10,24 +10,28 @@ from engine.progress import Progress
 from engine.results.blocks import Block, Notice, make_table
 from engine.stats.multiplicity import adjusted_p
 from engine.stats.tables.chi_square import independence, occupied
-from engine.stats.tables.exact import fisher_test
+from engine.stats.tables.exact import SIMULATED, fisher_test
 
 MOST_COMPARED = 20
+DRAWS_FOR_EACH_PART, FEWEST_HITS = 50, 3
 HOLM_GUIDE = (
     "Read the Holm p: it allows for the number of comparisons, so that the chance of any false alarm stays at 5%."
 )
 
 
-def partial_test(
-    counts: Floats, basis: Basis, effort: float, progress: Progress
-) -> tuple[float, int | None, str, float]:
-    """X², df, the test that gave p, and p, for one of many parts of a table."""
+def partial_test(counts: Floats, basis: Basis, parts: int, progress: Progress) -> tuple[float, int | None, str, float]:
+    """X², df, the test that gave p, and p, for one of several parts of a table. They share one budget."""
     progress.check()
     counts = occupied(counts)
     if min(counts.shape) < 2:
         return math.nan, None, "none", math.nan
-    fit = independence(counts)
-    if wants_exact(basis, fit.is_sparse) and (exact := fisher_test(counts, progress.quiet(), effort)):
+    fit, effort = independence(counts), 0.5 / parts
+    exact = fisher_test(counts, progress.quiet(), effort) if wants_exact(basis, fit.is_sparse) else None
+    if exact and 0 < exact.draws < DRAWS_FOR_EACH_PART * parts and exact.p * exact.draws < FEWEST_HITS:
+        # With so few draws, no p-value could stay under .05 once it is adjusted.
+        effort = min(DRAWS_FOR_EACH_PART * parts * counts.size / SIMULATED, 0.2)
+        exact = fisher_test(counts, progress.quiet(), effort)
+    if exact:
         return fit.pearson.statistic, fit.df, "Monte Carlo" if exact.draws else "exact", exact.p
     return fit.pearson.statistic, fit.df, "chi-square", fit.pearson.p
 
@@ -42,7 +46,7 @@ def pairwise_blocks(table: TwoWay, basis: Basis, progress: Progress) -> list[Blo
             Notice(f'Pairs are compared for up to {MOST_COMPARED} values, and "{table.row}" has {len(table.rows)}.')
         ]
     pairs = list(combinations(range(len(table.rows)), 2))
-    tests = [partial_test(table.counts[[i, j]], basis, 0.5 / len(pairs), progress) for i, j in pairs]
+    tests = [partial_test(table.counts[[i, j]], basis, len(pairs), progress) for i, j in pairs]
     holm = adjusted_p([test[-1] for test in tests])
     return [
         make_table(

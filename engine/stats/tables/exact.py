@@ -17,7 +17,7 @@ from engine.progress import Progress
 from engine.stats.tables.hypergeometric import fisher_tails
 from engine.stats.tables.network import TIE, Budget, Stage, TooMuchWork, runs, tail_probability
 
-ENUMERATED = 5_000_000  # edges and paths
+ENUMERATED = 8_000_000  # edges and paths
 SIMULATED = 2_500_000  # cells
 MOST_DRAWS, FEWEST_DRAWS = 100_000, 200
 LARGEST_SIMULATED_TOTAL = 10**9 - 1  # NumPy's limit for hypergeometric draws
@@ -111,6 +111,9 @@ def _enumerate_tables(counts: Integers, budget: Budget) -> float:
     nodes, stages = margins[None, :], []
     totals = counts.sum(0)[:-1].tolist()
     for number, total in enumerate(totals, 1):
+        # A rough count spares the work of a stage that could not be finished.
+        if len(nodes) * _ways(nodes[len(nodes) // 2], total) > 3 * budget.left:
+            raise TooMuchWork
         source, key, log_p = _columns(nodes, total, shape, choose, budget)
         if number == len(totals):
             target = np.zeros(len(source), np.intp)
@@ -126,6 +129,18 @@ def _enumerate_tables(counts: Integers, budget: Budget) -> float:
     in_column, pool = counts[::-1].cumsum(0)[::-1], in_row[::-1].cumsum(0)[::-1]
     cells = choose(in_column, counts) + choose(pool - in_column, in_row - counts) - choose(pool, in_row)
     return tail_probability(stages, float(cells[:-1, :-1].sum()), budget)
+
+
+def _ways(node: Integers, total: int) -> float:
+    """In how many ways a column of this total can be taken from the node; 0 if even counting them is too much."""
+    reach = min(total, int(node[:-1].sum()))
+    if reach > LARGEST_LOOKUP:
+        return 0
+    ways = np.r_[1.0, np.zeros(reach)]  # by how much the rows so far have given
+    for has in node[:-1].tolist():
+        ways = ways.cumsum()
+        ways[has + 1 :] -= ways[: -has - 1].copy()
+    return float(ways[max(total - int(node[-1]), 0) :].sum())
 
 
 def _columns(
@@ -176,6 +191,9 @@ def simulate(
 def _drawn_tables(counts: Integers, rng: np.random.Generator, size: int) -> Floats:
     left = np.repeat(counts.sum(1)[:, None], size, axis=1)
     surprise = np.zeros(size)
+    largest = int(min(counts.sum(0).max(), counts.sum(1).max()))
+    log_factorials: Callable[[Integers], Floats]
+    log_factorials = _log_factorials(np.arange(largest + 1)).take if largest < size else _log_factorials
     for total in counts.sum(0)[:-1]:
         wanted, pool, column = np.full(size, total), left.sum(0), np.empty_like(left)
         for row, has in enumerate(left[:-1]):
@@ -184,8 +202,8 @@ def _drawn_tables(counts: Integers, rng: np.random.Generator, size: int) -> Floa
             wanted -= column[row]
         column[-1] = wanted
         left -= column
-        surprise += _log_factorials(column).sum(0)
-    return np.asarray(surprise + _log_factorials(left).sum(0))
+        surprise += log_factorials(column).sum(0)
+    return np.asarray(surprise + log_factorials(left).sum(0))
 
 
 def _shuffled_tables(counts: Integers, rng: np.random.Generator, size: int) -> Floats:

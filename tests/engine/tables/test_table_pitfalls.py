@@ -181,3 +181,10 @@ def test_odd_tables_give_valid_p_values_or_a_refusal(seed):
         assert "p = —" not in result.blocks[0].text
         tables = [block for block in result.blocks if "p" in [each.name for each in getattr(block, "headings", ())]]
         assert not any(p < 0 or p > 1 for table in tables for p in table.column("p"))
+
+
+def test_simulated_pairwise_tests_have_enough_draws_to_survive_adjustment():
+    counts = np.random.default_rng(1).poisson(3, (20, 12))
+    counts[0] = [40, 40, *[1] * 10]
+    table = run(TABLE.but(output=SHORT.but(pairwise=True)), frame(counts)).table("Pairwise comparisons")
+    assert table.column("Holm p")[0] < 0.05
