@@ -111,8 +111,10 @@ def _enumerate_tables(counts: Integers, budget: Budget) -> float:
     nodes, stages = margins[None, :], []
     totals = counts.sum(0)[:-1].tolist()
     for number, total in enumerate(totals, 1):
-        # A rough count spares the work of a stage that could not be finished.
-        if len(nodes) * _ways(nodes[len(nodes) // 2], total) > 3 * budget.left:
+        # A rough count spares the work of a stage that could not be finished. Each edge from a single node
+        # leads to a new remainder, which must be sorted.
+        cost = 1.2 * len(nodes) if len(nodes) > 1 else 1 + len(shape)
+        if cost * _ways(nodes[len(nodes) // 2], total) > budget.left:
             raise TooMuchWork
         source, key, log_p = _columns(nodes, total, shape, choose, budget)
         if number == len(totals):
