@@ -16,6 +16,8 @@ class TableEditorCommands(Commands):
         super().__init__(window)
         self.editor = TableEditor(self.session)
         window.tabs.insertTab(1, self.editor, TITLE)
+        self.editor.copy_requested.connect(window.results.copy_requested)
+        self.editor.menu_requested.connect(window.results.menu_requested)
         window.menus["Data"].addSeparator()
         action = window.add_action("Data", "&Type a table", self.editor.start_blank, "mdi6.table-edit", "Ctrl+T")
         action.setIconText("Table")

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QHBoxLayout, QLineEdit, QMenu, QPushButton, QVBoxLayout, QWidget
 
@@ -31,6 +31,9 @@ INVITATION = Result(
 
 
 class TableEditor(QWidget):
+    copy_requested = Signal(object)  # a table of the conclusion
+    menu_requested = Signal(object, QPoint)  # for such a table, at a point on the screen
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.source = session, TableSource(session, self)
@@ -207,6 +210,8 @@ class TableEditor(QWidget):
             old.deleteLater()
         self.page = ResultPage(result)
         self.page.remedy_chosen.connect(self._apply_remedy)
+        self.page.copy_requested.connect(self.copy_requested)
+        self.page.menu_requested.connect(self.menu_requested)
         self._area.setWidget(self.page)
 
     def _select_table(self) -> None:

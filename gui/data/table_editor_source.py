@@ -1,6 +1,5 @@
 """Which table the editor shows, and how its edits reach the project."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -8,11 +7,12 @@ from PySide6.QtCore import QObject, Signal
 from engine.analyses.base import Analysis
 from engine.analyses.tables.crosstab import CrosstabAnalysis
 from engine.analyses.tables.tabulation import Tabulation, tabulate
-from engine.analyses.tables.typed import FOLLOW_UPS, axes_of, in_step, on_table, textbook_analysis
+from engine.analyses.tables.typed import FOLLOW_UPS, axes_of, on_table, textbook_analysis
 from engine.data.dataset import Recipe
 from engine.data.typed_table import CountTable, unused_name
 from engine.errors import InputError
 from engine.project.snapshot import Entry
+from engine.project.typed_tables import with_table
 from gui.state import Session
 
 
@@ -77,10 +77,7 @@ class TableSource(QObject):
         assert self.table and self.entry and dataset
         if table.same_as(self.table):
             return
-        project = session.project.with_dataset(replace(dataset, raw=table.to_frame(), recipe=Recipe()))
-        for entry in session.project.entries.values():
-            if entry.dataset_id == dataset.id:
-                project = project.with_entry(replace(entry, analysis=in_step(entry.analysis, self.table, table)))
+        project = with_table(session.project, dataset.id, self.table, table)
         session.commit(text, project, (dataset.id, self.entry.id))
 
     def add_blank(self) -> None:

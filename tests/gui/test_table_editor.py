@@ -74,6 +74,9 @@ def test_a_student_types_a_table_and_reads_the_result(window, editor):
     ]
     assert "There is evidence" in words(editor.page) and "2.04 times as high" in words(editor.page)
     assert [dock.windowTitle() for dock in window.plot_docks] == ["Plot: Proportions", "Plot: Mosaic"]
+    click(find_button(editor.page, "Copy"))
+    settle(window)
+    assert "Pearson X²\t4.81" in QApplication.clipboard().text()
     choose(editor.percent, "Column percent")
     assert editor.grid.model().index(1, 1).data(DETAIL).startswith("64.6%")
 

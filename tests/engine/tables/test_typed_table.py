@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from engine.analyses.tables.base import LevelValues
-from engine.analyses.tables.typed import FOLLOW_UPS, in_step, textbook_analysis
+from engine.analyses.tables.one_way import GoodnessOfFitAnalysis
+from engine.analyses.tables.typed import FOLLOW_UPS, textbook_analysis
 from engine.data.typed_table import COLUMN, LAYER, ROW, CountTable
 from engine.data.typed_table_text import as_pasteable, parse_count, parse_table, pasted_into
 from engine.errors import InputError
+from engine.project.typed_tables import in_step
 
 COUNTS = [[31, 109], [17, 122]]
 ROWS, COLUMNS = ("placebo", "vitamin C"), ("cold", "well")
@@ -92,3 +94,10 @@ def test_analyses_follow_the_edits():
     assert in_step(analysis, COLD, COLD.moved(COLUMN, 0, 1)) == analysis
     assert in_step(analysis, COLD, COLD.added(LAYER)).layer == "layer"
     assert in_step(analysis, COLD, COLD.transposed()).event == "placebo"
+
+
+def test_a_removed_or_merged_category_leaves_no_proportion_behind():
+    table = COLD.added(COLUMN, "unsure")
+    fit = GoodnessOfFitAnalysis("count", "b", LevelValues.parse("cold=1, well=2, unsure=3"))
+    assert in_step(fit, table, table.removed(COLUMN, 1)).proportions.pairs == (("cold", 1), ("unsure", 3))
+    assert in_step(fit, table, table.merged(COLUMN, 1, 2)).proportions.pairs == (("cold", 1),)
