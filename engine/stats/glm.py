@@ -126,6 +126,7 @@ def ascend(
             progress.check()
             scale /= 2
         else:
+            converged = bool(score @ step < 1e-6)  # huge counts leave so small a gain to rounding
             break
         if jeffreys:
             bend = _secant_update(bend, scale * step, pull - trial[3])

@@ -8,19 +8,21 @@ import pandas as pd
 
 import engine
 from engine.analyses.model.analysis import ModelBased
+from engine.analyses.model.findings import evidence
 from engine.analyses.model.reporting import test_phrase
 from engine.analyses.model.tables import tests_table
 from engine.analyses.model.vocabulary import capitalised, method_name, model_name, modelled, sample, test_name
 from engine.data.simulated import simulated_trials
-from engine.design.terms import Formula
+from engine.design.editing import has_term
+from engine.design.terms import Formula, term_label
 from engine.errors import InputError
 from engine.models.comparison import fit_together, is_nested, nested_test
 from engine.models.fitted import FittedModel
 from engine.models.spec import ModelSpec
 from engine.models.term_tests import usable
 from engine.progress import Progress
-from engine.results.blocks import Block, Format, Notice, Result, Table, Text, make_table
-from engine.results.formats import format_cell, listed, p_phrase
+from engine.results.blocks import Axis, Block, Format, Notice, Panel, Plot, Result, Table, Text, make_series, make_table
+from engine.results.formats import format_cell, listed
 from engine.stats.inference import Test
 
 MOST_MODELS = 12
@@ -69,7 +71,7 @@ class ModelComparison(ModelBased, frozen=True, tag="model_comparison"):
         blocks += [*_notices(fits), _model_table(fits)]
         if tests:
             blocks.append(_test_table(fits, tests))
-        blocks += [Text(" ".join(untested), "note")] * bool(untested) + [_estimate_table(fits)]
+        blocks += [Text(" ".join(untested), "note")] * bool(untested) + [_estimate_table(fits), _criteria_plot(fits)]
         last = max(fits, key=lambda fit: fit.is_mixed)
         listing = [f"({number}) {fit.model.spec.formula}, {model_name(fit)}" for number, fit in enumerate(fits, 1)]
         left_out = last.model.frame.left_out()
@@ -105,10 +107,31 @@ def _findings(fits: list[FittedModel], tests: dict[tuple[int, int], Test]) -> li
     if close := [str(index + 1) for index in np.flatnonzero(aic < aic.min() + CLOSE_AIC) if index + 1 != best]:
         sentence += f" AIC hardly tells it from {'model' if len(close) == 1 else 'models'} {listed(close)}."
     return [sentence] + [
-        f"There is {'' if test.p < 0.05 else 'no clear '}evidence that model {larger} fits better than model "
-        f"{smaller} ({p_phrase(test.p)})."
+        evidence(
+            f"model {larger}{_additions(fits[smaller - 1], fits[larger - 1])} fits better than model {smaller}", test
+        )
         for (smaller, larger), test in tests.items()
     ]
+
+
+def _additions(smaller: FittedModel, larger: FittedModel) -> str:
+    """Such as ", which adds age,". Nothing unless added terms are the whole difference."""
+    a, b = smaller.model.spec, larger.model.spec
+    added = [term_label(term) for term in b.formula.terms if not has_term(a.formula.terms, term)]
+    is_all = len(a.formula.terms) + len(added) == len(b.formula.terms) and a.formula.random == b.formula.random
+    return f", which adds {listed(added, 4)}," if added and is_all and a.family == b.family else ""
+
+
+def _criteria_plot(fits: list[FittedModel]) -> Plot:
+    series = []
+    for colour, name in enumerate(("AIC", "BIC")):
+        values = np.array([getattr(fit, name.lower()) for fit in fits])
+        tips = [f"{name} {format_cell(value, 'statistic')}" for value in values]
+        places = np.arange(len(fits)) + 0.16 * colour - 0.08
+        series.append(make_series("points", places, values - values.min(), texts=tips, name=name, colour=colour))
+    numbers = tuple(str(number) for number in range(1, len(fits) + 1))
+    axes = Axis("Model", numbers), Axis("Above the lowest")
+    return Plot("AIC and BIC", *axes, (Panel(tuple(series), y_guides=(0.0,)),), caption="Lower is better.")
 
 
 def _write_up(fits: list[FittedModel], tests: dict[tuple[int, int], Test]) -> str:
@@ -138,7 +161,8 @@ def _model_table(fits: list[FittedModel]) -> Table:
     lowest = min(fit.aic for fit in fits)
     rows = []
     for number, fit in enumerate(fits, 1):
-        name = f"{number}: {str(fit.model.spec.formula).partition(' ~ ')[2]}" + f", {model_name(fit)}" * differ
+        terms = str(fit.model.spec.formula.but(outcome="", trials="", failures="")).removeprefix("? ~ ")
+        name = f"{number}: {'no predictors' if terms == '1' else terms}" + f", {model_name(fit)}" * differ
         rows.append([name, fit.n_params, fit.log_likelihood, fit.aic, fit.aic - lowest, fit.bic])
     numbers: dict[str, Format] = dict.fromkeys(("Log-likelihood", "AIC", "ΔAIC", "BIC"), "statistic")
     note = "All are penalised, so that they can be compared. " * fits[0].penalised

@@ -34,7 +34,7 @@ def findings(sizes: EffectSizes, tests: Mapping[Term, Test], linearity: Mapping[
     return [Text(sentence, "finding") for sentence in sentences] + [Text(" ".join(notes), "note")] * bool(notes)
 
 
-def _evidence(claim: str, test: Test) -> str:
+def evidence(claim: str, test: Test) -> str:
     return f"There is {'' if test.p < ALPHA else 'no clear '}evidence that {claim} ({p_phrase(test.p)})."
 
 
@@ -43,9 +43,9 @@ def _main_effect(
 ) -> str:
     test, effects = tests[variable,], sizes.effects(variable)
     averaged = averaged_over(sizes, variable)
-    related = _evidence(f"{sizes.fit.model.outcome.name} is related to {variable.column}{averaged}", test)
+    related = evidence(f"{sizes.fit.model.outcome.name} is related to {variable.column}{averaged}", test)
     if variable in linearity and linearity[variable].p >= 0:
-        return f"{related} {_evidence('the relation departs from a straight line', linearity[variable])}"
+        return f"{related} {evidence('the relation departs from a straight line', linearity[variable])}"
     if len(effects) != 1 or sizes.is_selection(variable):
         if not (effects and test.p < ALPHA):
             return related
@@ -76,7 +76,7 @@ def _interaction(sizes: EffectSizes, term: Term, tests: Mapping[Term, Test]) -> 
     if len(term) == 2 and (len(sizes.steps(first)) != 1 or not sizes.levels(others[0])) and sizes.levels(first):
         first, others = others[0], [first]
     names = f"{'the combination of ' * (len(others) > 1)}{listed([other.label for other in others])}"
-    sentence = _evidence(f"the effect of {first.label} depends on {names}", test)
+    sentence = evidence(f"the effect of {first.label} depends on {names}", test)
     levels = sizes.levels(others[0])
     is_simple = sizes.partners(first) == others and len(others) == 1 and len(sizes.steps(first)) == 1
     if not (test.p < ALPHA and is_simple and sizes.fit.family.width == 1 and len(levels) <= MOST_EFFECTS):
@@ -104,6 +104,9 @@ def describe(sizes: EffectSizes, effects: list[Effect], qualifier: str = "", p: 
             interval = (
                 f"{scale.link.lower()} difference {format_cell(value)}, {interval_phrase(lower, upper, 'number')}"
             )
+        if parts and effect.category and all(other.step == step for other in effects):
+            parts.append(f'those of "{effect.category}" {size} ({interval})')
+            continue
         subject = "" if effect.category == last else f"{_subject(sizes, effect.category)} "
         against = f" {joint} for {step.against}" if step.against else ""
         parts.append(f"{subject}{size} for {step.to}{against}{qualifier} ({interval}{'; ' * bool(p)}{p})")

@@ -10,6 +10,7 @@ from scipy import special
 
 import engine
 from engine.analyses.base import Analysis
+from engine.analyses.model.findings import evidence
 from engine.analyses.model.reporting import test_phrase
 from engine.analyses.model.tables import coefficient_table, term_table, tests_table
 from engine.arrays import Floats
@@ -23,7 +24,7 @@ from engine.models.profile import with_intervals
 from engine.models.spec import ModelSpec
 from engine.models.term_tests import type2_tests
 from engine.progress import Progress
-from engine.results.blocks import Block, Heading, Notice, Result, Table, Text
+from engine.results.blocks import Axis, Block, Heading, Notice, Panel, Plot, Result, Table, Text, make_series
 from engine.results.formats import counted, listed, p_phrase
 from engine.spec import Column
 from engine.stats.inference import ChiSquareTest
@@ -91,6 +92,7 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
             blocks += [*(Text(notice.text, "note") for notice in finite.notices), coefficient_table(finite)]
         if self.cells:
             blocks.append(self._cell_table(table, np.column_stack([observed, expected, residuals])))
+        blocks += [self._residual_plot(table, expected, residuals)] if df else []
         model = listed([term_label(term) for term in top], 1000)
         size = f"{counted(observed.sum(), 'observation')} in {counted(len(table), 'cell')}"
         fitted = f"The model's fit was {test_phrase(goodness)}." if df else "The model was saturated."
@@ -143,7 +145,7 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
             claim = f"the association of {names[0]} and {names[1]} depends on {' × '.join(names[2:])}"
         elif len(self.variables) > 2:
             claim += ", allowing for the model's other associations"
-        return f"There is {'' if test.p < 0.05 else 'no clear '}evidence that {claim} ({p_phrase(test.p)})."
+        return evidence(claim, test)
 
     def _notices(self, fit: FittedModel, expected: Floats) -> list[Notice]:
         notices = []
@@ -156,6 +158,12 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
             )
             notices.append(Notice(f"{text}. Merge levels or leave out a variable.", "warning"))
         return notices
+
+    def _residual_plot(self, table: pd.DataFrame, expected: Floats, residuals: Floats) -> Plot:
+        tips = [", ".join(cell) for cell in table[list(self.variables)].to_numpy().tolist()]
+        panel = Panel((make_series("dots", expected, residuals, texts=tips),), y_guides=(-2.0, 0.0, 2.0))
+        caption = "A dot for each cell. The model fits poorly those beyond about ±2."
+        return Plot("Residuals", Axis("Expected count"), Axis("Pearson residual"), (panel,), caption=caption)
 
     def _cell_table(self, table: pd.DataFrame, numbers: Floats) -> Table:
         headings = [Heading(name, "text") for name in self.variables]

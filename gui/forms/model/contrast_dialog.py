@@ -66,7 +66,7 @@ class ContrastDialog(QDialog):
     def _add(self, contrast: Contrast | None = None) -> None:
         row = len(self.rows)
         first, later = self._levels[0], self._levels[min(row + 1, len(self._levels) - 1)]
-        contrast = contrast or Contrast(f"{later} vs {first}", ((first, -1), (later, 1)))
+        contrast = contrast or Contrast(f"Contrast {row + 1}", ((first, -1), (later, 1)))
         weights = dict(contrast.weights)
         texts = [contrast.name, *(_written(weights.get(level, 0)) for level in self._levels)]
         self.rows.append([QLineEdit(text) for text in texts])

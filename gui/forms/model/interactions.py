@@ -4,7 +4,7 @@ import itertools
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.data.dataset import Prepared
 from engine.design.editing import has_term, predictors, with_term
@@ -30,6 +30,7 @@ class Interactions(Field):
 
     def __init__(self) -> None:
         super().__init__(QWidget())
+        self.widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._formula = Formula()
         self.boxes: dict[Term, QCheckBox] = {}
         self.more = ComboBox("Add an interaction")
