@@ -49,7 +49,7 @@ def _penalised(fit: FittedModel, weak_priors: bool, progress: Progress) -> Fitte
 
 
 def _require_one_outcome(specs: Sequence[ModelSpec]) -> None:
-    aspects = {
+    aspects: dict[str, set[object]] = {
         "outcome": {(spec.formula.outcome, spec.formula.failures, spec.formula.trials) for spec in specs},
         "counts and weights": {(spec.counts, spec.weights) for spec in specs},
         "matched sets": {spec.formula.strata for spec in specs},

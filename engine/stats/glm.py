@@ -114,7 +114,7 @@ def ascend(
             step = free @ solve_positive(free.T @ (information + bend) @ free, score @ free)
         length = np.abs(step).max(initial=0)
         # On the way to infinity the steps stay long while the gain vanishes.
-        idle += score @ step < 1e-9
+        idle += bool(score @ step < 1e-9)
         if converged := bool(length < tolerance or score @ step < 1e-13 or idle > MOST_IDLE):
             break
         # Firth's surface is not concave, so its steps are trusted to grow only twofold.

@@ -198,7 +198,7 @@ def _estimate_table(fits: list[FittedModel]) -> Table:
     for index, fit in enumerate(fits):
         for row in fit.coefficients.to_dict("records"):
             label = row["label"] + (f" ({row['outcome']})" if "outcome" in row else "")
-            cells.setdefault(label, [None] * 2 * len(fits))[2 * index : 2 * index + 2] = row["estimate"], row["se"]
+            cells.setdefault(label, [None] * (2 * len(fits)))[2 * index : 2 * index + 2] = row["estimate"], row["se"]
     headings: dict[str, Format] = {"Term": "text"}
     for number in range(1, len(fits) + 1):
         headings |= {f"Model {number}": "number", f"SE {number}": "number"}

@@ -89,7 +89,8 @@ def _interaction(sizes: EffectSizes, term: Term, tests: Mapping[Term, Test]) -> 
 
 def describe(sizes: EffectSizes, effects: list[Effect], qualifier: str = "", p: str = "") -> str:
     """Such as: the odds of low = "1" were 2.80 times as high for smoke = "yes" as for "no" (95% CI 1.29 to 6.05)."""
-    scale, parts, last = scale_of(sizes.fit), [], None
+    scale, last = scale_of(sizes.fit), None
+    parts: list[str] = []
     for effect in effects:
         step, (value, lower, upper) = effect.step, sizes.shown(effect)
         direction = "higher" if value >= 0 else "lower"
