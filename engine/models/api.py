@@ -9,12 +9,11 @@ import pandas as pd
 from engine.data.columns import column, level_name
 from engine.design.parser import parse_formula
 from engine.errors import InputError
-from engine.models.fitted import FittedModel, fit_model
+from engine.models.fitted import FittedModel, fit_model, fitting
 from engine.models.profile import with_intervals
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
 from engine.spec import from_json
-from engine.stats.threads import one_thread
 
 Contrasts = Mapping[str, Mapping[object, float]]
 """For each name, the weights of the levels."""
@@ -64,7 +63,7 @@ def fit(
         for name in dict.fromkeys([*by_column, *reference])
     ]
     progress = Progress()
-    with one_thread():
+    with fitting():
         return with_intervals(fit_model(data, from_json(options, ModelSpec).but(formula=parsed), progress), progress)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.arrays import Floats
 from engine.errors import InputError
-from engine.models.fitted import FittedModel, fit_model
+from engine.models.fitted import FittedModel, fit_model, fitting
 from engine.models.groupings import Grouping
 from engine.models.setup import set_up
 from engine.models.spec import ModelSpec
@@ -16,7 +16,6 @@ from engine.models.term_tests import Tester, usable
 from engine.progress import Progress
 from engine.stats.firth import firth_applies
 from engine.stats.inference import ChiSquareTest, Test
-from engine.stats.threads import one_thread
 from engine.stats.whitening import independent_columns
 
 
@@ -43,7 +42,7 @@ def _penalised(fit: FittedModel, weak_priors: bool, progress: Progress) -> Fitte
     if fit.penalised and not (weak_priors and fit.is_firth):
         return fit
     estimator = replace(fit.solution.estimator, penalised=True, for_mixed=weak_priors)
-    with one_thread():
+    with fitting():
         estimate = estimator.fit(fit.model.problem, progress.quiet())
     return FittedModel(fit.model, replace(fit.solution, estimator=estimator, estimate=estimate))
 

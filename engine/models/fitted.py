@@ -2,6 +2,8 @@
 
 import itertools
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -188,17 +190,23 @@ class FittedModel:
             )
 
 
+@contextmanager
+def fitting() -> Iterator[None]:
+    """For fits and refits: one thread, and a message in place of a numerical failure."""
+    try:
+        with one_thread():
+            yield
+    except np.linalg.LinAlgError as error:
+        raise InputError(
+            f"This model cannot be fitted to these data: {error}. Look for extreme values or an extreme offset."
+        ) from error
+
+
 def fit_model(data: pd.DataFrame, spec: ModelSpec, progress: Progress) -> FittedModel:
-    with one_thread():
-        try:
-            model = set_up(data, spec)
-            progress.check()
-            solution = solve(model.problem, spec.method, model.points, progress, structure=model.structure)
-            fit = FittedModel(model, solution)
-            if not np.isfinite(fit.log_likelihood + fit.covariance.sum()):
-                raise np.linalg.LinAlgError("its numbers overflow")
-            return fit
-        except np.linalg.LinAlgError as error:
-            raise InputError(
-                f"This model cannot be fitted to these data: {error}. Look for extreme values or an extreme offset."
-            ) from error
+    with fitting():
+        model = set_up(data, spec)
+        progress.check()
+        fit = FittedModel(model, solve(model.problem, spec.method, model.points, progress, structure=model.structure))
+        if not np.isfinite(fit.log_likelihood + fit.covariance.sum()):
+            raise np.linalg.LinAlgError("its numbers overflow")
+        return fit

@@ -23,12 +23,12 @@ def chunks(n_rows: int) -> list[slice]:
 def _centred_products(x: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """The means of the later columns if the first is the intercept, and the mean cross-products about them."""
     means, products = np.zeros(x.shape[1]), np.zeros((x.shape[1], x.shape[1]))
-    total = weights.sum()
+    total, unweighted = weights.sum(), (weights == 1).all()
     if has_intercept(x):
         means[1:] = weights @ x[:, 1:] / total
     for rows in chunks(len(x)):
         centred = x[rows] - means
-        products += (centred.T * weights[rows]) @ centred
+        products += (centred.T if unweighted else centred.T * weights[rows]) @ centred
     return means, products / total
 
 

@@ -17,7 +17,7 @@ from engine.analyses.model.tables import coding_tables, coefficient_table, globa
 from engine.analyses.model.vocabulary import subtitle, test_name, title
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula, variables_of
-from engine.models.fitted import FittedModel, fit_model
+from engine.models.fitted import fit_model, fitting
 from engine.models.profile import with_intervals
 from engine.models.spec import ModelSpec
 from engine.models.term_tests import (
@@ -32,7 +32,6 @@ from engine.models.term_tests import (
 from engine.progress import Progress
 from engine.results.blocks import Block, Result, Text
 from engine.spec import Spec
-from engine.stats.threads import one_thread
 
 
 class ModelBased(Analysis, frozen=True):
@@ -86,11 +85,9 @@ class ModelAnalysis(ModelBased, frozen=True, tag="model"):
             f"{formula.outcome} by {predictors}" if formula.outcome and predictors else formula.outcome or "New model"
         )
 
+    @fitting()
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
-        with one_thread():
-            return self._page(data, with_intervals(fit_model(data, self.model, progress), progress), progress)
-
-    def _page(self, data: pd.DataFrame, fit: FittedModel, progress: Progress) -> Result:
+        fit = with_intervals(fit_model(data, self.model, progress), progress)
         wanted = self.inference
         statistic = usable(fit, wanted.statistic)
         tests = term_tests(fit, wanted.test_type, statistic, progress)

@@ -17,7 +17,7 @@ from engine.design.editing import has_term
 from engine.design.terms import Formula, term_label
 from engine.errors import InputError
 from engine.models.comparison import fit_together, is_nested, nested_test
-from engine.models.fitted import FittedModel
+from engine.models.fitted import FittedModel, fitting
 from engine.models.spec import ModelSpec
 from engine.models.term_tests import usable
 from engine.progress import Progress
@@ -54,6 +54,7 @@ class ModelComparison(ModelBased, frozen=True, tag="model_comparison"):
         sizes = range(bool(formula.strata) or not formula.intercept, len(formula.terms))
         return self.but(others=tuple(self.model.but(formula=formula.but(terms=formula.terms[:k])) for k in sizes))
 
+    @fitting()
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
         if len(self.models) > MOST_MODELS:
             raise InputError(f"Up to {MOST_MODELS} models can be compared at once, and there are {len(self.models)}.")

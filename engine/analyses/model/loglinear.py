@@ -19,7 +19,7 @@ from engine.design.frame import Frame, make_frame
 from engine.design.terms import Formula, Term, Variable, contains, factorial, in_order, term_label
 from engine.errors import InputError
 from engine.models.culprits import culprits
-from engine.models.fitted import FittedModel, fit_model
+from engine.models.fitted import FittedModel, fit_model, fitting
 from engine.models.profile import with_intervals
 from engine.models.spec import ModelSpec
 from engine.models.term_tests import type2_tests
@@ -65,6 +65,7 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
     def with_terms(self, terms: tuple[Term, ...]) -> Self:
         return self.but(depth=0, chosen=tuple(tuple(v.column for v in term) for term in terms if len(term) > 1))
 
+    @fitting()
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
         frame, table = self._tabulated(data)
         spec = ModelSpec(Formula(table.columns[-1], self.terms()), "poisson")

@@ -55,6 +55,7 @@ def test_the_default_page_is_short_and_no_coding_changes_its_words():
         (BIRTHS, "low ~ smoke", {"link": "probit"}, 'The probability of low = "1" was higher for smoke = "yes" than'),
         (BIRTHS, "bwt ~ smoke", {}, 'The mean of bwt was 283.78 lower for smoke = "yes" than for "no"'),
         (BIRTHS, "low ~ race + smoke", {}, 'times as high for race = "other" as for "white"'),
+        (BIRTHS, "low ~ smoke + age + strata(age)", {}, "were 2.28 times as high"),
         (BIRTHS, "low ~ log(lwt)", {}, "for each doubling of lwt"),
         (BIRTHS, "low ~ rcs(lwt, 3)", {}, "no clear evidence that the relation departs from a straight line"),
         (BIRTHS, "low ~ smoke * race", {}, 'as for "no", averaged over race'),
