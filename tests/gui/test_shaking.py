@@ -1,0 +1,36 @@
+"""Random use of the window. SHAKE_ACTIONS and SHAKE_SEED set a longer or a different run."""
+
+import os
+
+import pytest
+
+from engine.analyses import registry
+from gui.forms import form_kinds
+from tests.driving import settle
+from tests.monkey import Monkey
+
+
+def test_random_actions_break_nothing(window, tmp_path, monkeypatch):
+    monkey = Monkey(window, tmp_path, int(os.environ.get("SHAKE_SEED", 1)), monkeypatch.setattr)
+    monkey.fresh_start()
+    try:
+        monkey.run(int(os.environ.get("SHAKE_ACTIONS", 500)))
+    finally:
+        print(*monkey.log[-15:], sep="\n")
+    monkey.fresh_start()
+    window.session.history.setClean()
+    assert window.close()  # while it is busy
+    assert window.session.fit_worker.isFinished() and window.session.data_worker.isFinished()
+
+
+@pytest.mark.parametrize("kind", registry().values(), ids=list(registry()))
+def test_every_form_shows_its_options_without_changing_them(window, kind):
+    table, analysis = kind.demonstration()
+    window.session.add_dataset("data", table)
+    for options in (kind(), analysis):
+        window.session.add_analysis(options)
+        window.session.fit_worker.cancel_all()
+        settle(window)
+        assert type(window.options.form) is form_kinds()[kind]
+        assert window.options.form.spec == window.session.entry.analysis == options
+    assert all(field.widget.accessibleName() for field in window.options.form.fields.values())
