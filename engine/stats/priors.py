@@ -9,7 +9,7 @@ from engine.arrays import Floats
 from engine.stats.problem import Problem
 
 SLOPE_SD = 2.5  # on the logit scale, for a predictor with an SD of 1
-RANDOM_SCALE = 0.5
+RANDOM_SCALE = 0.35
 KNEE = 1.0
 LARGEST_CREDIBLE_SD = 12.0
 
