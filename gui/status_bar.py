@@ -30,7 +30,8 @@ class StatusBar(QStatusBar):
         session = self._session
         prepared = session.prepared(or_earlier=True)
         rows, columns = prepared.table.shape if prepared else (0, 0)
-        self.summary.setText(f" {counted(rows, 'row')}, {counted(columns, 'column')}" if prepared else "")
+        size = f" {counted(rows, 'row')}, {counted(columns, 'column')}" if prepared else ""
+        self.summary.setText(" A preparation step has failed" if prepared and prepared.error else size)
         text, fraction = (session.data_worker if session.data_worker.busy else session.fit_worker).status
         self.activity.setText(text[:80])
         self.bar.setRange(0, 0 if fraction is None else 1000)

@@ -89,6 +89,11 @@ def apply() -> None:
         QMainWindow::separator {{ background: {c.line}; width: 1px; height: 1px; }}
         QStatusBar {{ border-top: 1px solid {c.line}; }}
         QStatusBar::item {{ border: none; }}
+        QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+            width: 12px; height: 12px; border: 1px solid {c.muted}; border-radius: 2px; background: {c.page};
+        }}
+        QCheckBox::indicator:unchecked:focus {{ border-color: {c.accent}; }}
+        QCheckBox::indicator:unchecked:disabled {{ border-color: {c.line}; background: {c.line}; }}
         [look="page"] {{ background: {c.page}; }}
         [look="title"] {{ font-size: 15pt; font-weight: 600; }}
         [look="heading"] {{ font-weight: 600; }}
