@@ -1,53 +1,24 @@
 """How long the grid holds the GUI thread, on a simulated table of a million rows and ten columns."""
 
 import argparse
-import os
-import tempfile
 import time
 
 import numpy as np
 import pandas as pd
-
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from engine.data.simulated import simulated_trials
 from engine.data.steps.filter import Filter
 from engine.project.variables import with_steps
-from gui.application import application
-from gui.window import MainWindow
+from tests.benchmarks.watching import scratch_window, watch
 
 
 def table_of(rows):
     table, rng = simulated_trials(rows // 100, 100), np.random.default_rng(1)
     trial = pd.Categorical.from_codes(np.arange(len(table)), [f"t{number}" for number in range(len(table))])
     return table.assign(rt=rng.lognormal(6, 0.4, len(table)), trial=trial)  # text that differs in every row
-
-
-def measure(window, action, clock):
-    """The longest gap between the ticks of a 1 ms timer, and the time until all work is done."""
-    loop, timer = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    ticks, idle, start = [clock()], [], time.perf_counter()
-
-    def tick():
-        if len(ticks) == 1:
-            action()
-        ticks.append(clock())
-        if window.session.busy:
-            idle.clear()
-        else:
-            idle.append(time.perf_counter())
-        if len(idle) > 10:  # enough for the painting that follows
-            loop.quit()
-
-    timer.timeout.connect(tick)
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return np.diff(ticks).max(), idle[0] - start
 
 
 def actions(window, table):
@@ -102,21 +73,13 @@ def main():
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--cpu", action="store_true", help="count the GUI thread's own CPU time, for a busy machine")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_DATA_HOME"] = folder
-        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        application()
-        window = MainWindow()
-        window.show()
-        window.activateWindow()
-        clock = time.thread_time if options.cpu else time.perf_counter
-        measure(window, lambda: window.session.add_dataset("First", pd.DataFrame({"x": [1.0]})), clock)
+    clock = time.thread_time if options.cpu else time.perf_counter
+    with scratch_window() as (window, _):
+        watch(window, lambda: window.session.add_dataset("First", pd.DataFrame({"x": [1.0]})))
         print(f"| {options.rows:,} rows | GUI thread held (ms) | Finished after (ms) |\n|---|---:|---:|")
         for name, action in actions(window, table_of(options.rows)):
-            held, total = measure(window, action, clock)
-            print(f"| {name} | {1000 * held:.0f} | {1000 * total:.0f} |", flush=True)
-        window.session.close()
+            seen = watch(window, action, clock)
+            print(f"| {name} | {1000 * seen.stall:.0f} | {1000 * seen.seconds:.0f} |", flush=True)
 
 
 if __name__ == "__main__":
