@@ -34,7 +34,7 @@ class AnalyseCommands(Commands):
 
     def start(self, kind: type[Analysis]) -> None:
         current = self.session.entry
-        self.session.add_analysis(kind().following(current.analysis) if current else kind())
+        self.session.add_analysis(kind().following(current.analysis if current else kind()))
 
     def refresh(self) -> None:
         for action in self.starters:

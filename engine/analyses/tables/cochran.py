@@ -51,6 +51,7 @@ class CochranAnalysis(CountsBased, frozen=True, tag="cochran_q"):
         return listed(self.measures, 4) or "New Cochran's Q"
 
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
+        progress.check()
         frame = complete_rows(data, list(self.measures), self.counts)
         event, events = self._events(data, frame)
         n, totals, k = float(frame.counts.sum()), frame.counts @ events, len(self.measures)

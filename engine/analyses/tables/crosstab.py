@@ -88,6 +88,7 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
         return super().following(other).but(output=SHORT)
 
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
+        progress.check()
         tabulation = tabulate(data, self.layer, self.row, self.column, self.counts)
         counted = tabulation.table
         table = self._two_way(tabulation)

@@ -78,6 +78,7 @@ class GoodnessOfFitAnalysis(OneWay, frozen=True, tag="goodness_of_fit"):
         return f"Fit of {self.column}" if self.column else "New goodness of fit"
 
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
+        progress.check()
         tabulation, found = self._count(data)
         levels, counts, proportions = self._hypothesis(found)
         fit, n = goodness_of_fit(counts, proportions), float(counts.sum())
@@ -171,6 +172,7 @@ class BinomialAnalysis(OneWay, frozen=True, tag="binomial_test"):
         return f"Share of {self.column}" if self.column else "New binomial test"
 
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
+        progress.check()
         if not SMALLEST_PROPORTION < self.proportion < 1:
             raise InputError("The proportion to test must lie between 0 and 1.")
         tabulation, found = self._count(data)

@@ -105,6 +105,7 @@ class PairedAnalysis(CountsBased, frozen=True, tag="paired_table"):
         return f"{self.row} against {self.column}" if self.row and self.column else "New paired table"
 
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
+        progress.check()
         tabulation = tabulate(data, "", self.row, self.column, self.counts)
         found = tabulation.table
         table = self._square(

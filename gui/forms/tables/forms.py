@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from engine.analyses.tables.base import LevelValues, usual_scores
 from engine.analyses.tables.cochran import CochranAnalysis
-from engine.analyses.tables.crosstab import SHORT, CrosstabAnalysis
+from engine.analyses.tables.crosstab import CrosstabAnalysis
 from engine.analyses.tables.one_way import BinomialAnalysis, GoodnessOfFitAnalysis
 from engine.analyses.tables.paired import PairedAnalysis
 from engine.data.dataset import Prepared
@@ -98,10 +98,6 @@ class CrosstabForm(CountsForm):
         self.add("", "row_scores", LevelNumbers("Row score", "row", usual_scores), lambda spec: spec.output.ordinal)
         scores = LevelNumbers("Column score", "column", usual_scores)
         self.add("", "column_scores", scores, lambda spec: spec.output.ordinal)
-
-    def display(self, spec: Any, data: Prepared) -> None:
-        """Untouched options are the command line's, which ask for everything. The window starts short."""
-        super().display(spec.but(output=SHORT) if spec == CrosstabAnalysis() else spec, data)
 
 
 class GoodnessOfFitForm(CountsForm):
