@@ -50,7 +50,9 @@ class Monkey:
 
     def new_file(self, parent=None, caption="", directory="", filters="", *_, **__):
         chosen = self.random.choice(filters.split(";;"))
-        return str(self.folder / f"out{self.random.randrange(2)}{chosen.partition('*')[2].split(' ')[0].strip(')')}"), chosen
+        return str(
+            self.folder / f"out{self.random.randrange(2)}{chosen.partition('*')[2].split(' ')[0].strip(')')}"
+        ), chosen
 
     def run(self, actions):
         weights = {self.control: 55, self.menu: 16, self.undo: 8, self.redo: 4, self.wait: 10, self.fresh_start: 2}
@@ -108,7 +110,9 @@ class Monkey:
         dialogs = [top for top in QApplication.topLevelWidgets() if top.isVisible() and top is not window]
         areas = [window.options, window.options, window.tabs, window.tabs, window.centralWidget(), *dialogs]
         area = QApplication.activeModalWidget() or self.random.choice(areas)
-        controls = [w for w in area.findChildren(QWidget) if isinstance(w, CONTROLS) and w.isVisible() and w.isEnabled()]
+        controls = [
+            w for w in area.findChildren(QWidget) if isinstance(w, CONTROLS) and w.isVisible() and w.isEnabled()
+        ]
         controls = [w for w in controls if not w.objectName().startswith("qt_dockwidget")]
         if controls:
             widget = self.random.choice(controls)
@@ -123,7 +127,9 @@ class Monkey:
                 return actions and choice(actions).trigger()
             return widget.click()
         if isinstance(widget, QComboBox | QAbstractSpinBox | QTabBar):
-            keys = [Qt.Key.Key_Left, Qt.Key.Key_Right] if isinstance(widget, QTabBar) else [Qt.Key.Key_Up, Qt.Key.Key_Down]
+            keys = (
+                [Qt.Key.Key_Left, Qt.Key.Key_Right] if isinstance(widget, QTabBar) else [Qt.Key.Key_Up, Qt.Key.Key_Down]
+            )
             return QTest.keyClick(widget, choice([*keys, Qt.Key.Key_End, Qt.Key.Key_Home]))
         if isinstance(widget, QLineEdit | QPlainTextEdit):
             widget.selectAll()

@@ -162,13 +162,18 @@ def level_chunks(factor: pd.Categorical) -> Iterator[list[str]]:
     return (levels[start : start + 20_000].tolist() for start in range(0, len(levels), 20_000))
 
 
+def row_numbers(index: pd.Index) -> Integers:
+    """What the grid calls each row: its place in the raw table, which steps that remove rows do not change."""
+    return np.asarray(index if index.dtype.kind == "i" else np.arange(len(index))) + 1
+
+
 def as_numbers(values: pd.Series) -> Floats:
     """A numeric column as floats, with NaN for missing values."""
     if kind_of(values) != "numeric":
         raise InputError(f'"{values.name}" holds categories, but numbers are needed here.')
     numbers = values.to_numpy(dtype=float, na_value=np.nan)
     if np.isinf(numbers).any():
-        row = np.flatnonzero(np.isinf(numbers))[0] + 1
+        row = row_numbers(values.index)[np.isinf(numbers)][0]
         raise InputError(f'"{values.name}" has an infinite value in row {row}. Correct it or make it missing.')
     return numbers
 
@@ -178,9 +183,9 @@ def as_counts(values: pd.Series) -> Floats:
     numbers = as_numbers(values)
     wrong = (numbers < 0) | (np.abs(numbers - np.round(numbers)) > 1e-7) | (numbers > 1e15)
     if wrong.any():
-        row = np.flatnonzero(wrong)[0]
+        row, value = row_numbers(values.index)[wrong][0], numbers[wrong][0]
         raise InputError(
-            f'"{values.name}" must hold counts (whole numbers from 0 to 10¹⁵), but row {row + 1} has {numbers[row]:g}.'
+            f'"{values.name}" must hold counts (whole numbers from 0 to 10¹⁵), but row {row} has {value:g}.'
         )
     return np.round(numbers)
 
@@ -188,6 +193,8 @@ def as_counts(values: pd.Series) -> Floats:
 def fingerprint(values: pd.Series) -> str:
     """A digest of a column's content, kind and level order; the same on every machine."""
     digest = hashlib.sha256(kind_of(values).encode())
+    if not values.index.equals(pd.RangeIndex(len(values))):  # results name rows by their numbers
+        digest.update(str(row_numbers(values.index).sum()).encode())
     if kind_of(values) == "numeric":
         numbers = values.to_numpy(dtype="<f8", na_value=np.nan)
         digest.update(np.where(np.isnan(numbers), np.nan, numbers).data)  # NaN has many bit patterns

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Integers
-from engine.data.columns import as_counts, as_factor, as_numbers, column, kind_of, level_name
+from engine.data.columns import as_counts, as_factor, as_numbers, column, kind_of, level_name, row_numbers
 from engine.errors import InputError
 from engine.results.formats import counted, listed
 
@@ -37,6 +38,11 @@ class Frame:
     rows: Integers  # each row's position in the table
     n_incomplete: float  # observations left out
     incomplete_columns: tuple[str, ...]
+    index: pd.Index  # of the whole table
+
+    @cached_property
+    def row_numbers(self) -> Integers:
+        return row_numbers(self.index)[self.rows]
 
     def take(self, rows: Integers) -> "Frame":
         columns = {name: v.take(rows) if isinstance(v, Factor) else v[rows] for name, v in self.columns.items()}
@@ -101,4 +107,5 @@ def make_frame(data: pd.DataFrame, names: Iterable[str], counts: str = "", talli
         rows,
         float(np.nan_to_num(frequencies[incomplete], nan=1.0).sum()) if with_gaps else 0.0,
         tuple(with_gaps),
+        data.index,
     )

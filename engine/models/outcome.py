@@ -88,7 +88,7 @@ def with_successes(frame: Frame, spec: ModelSpec) -> Frame:
     if len(wrong := np.flatnonzero((successes < 0) | (np.abs(successes - np.round(successes)) > slack))):
         raise InputError(
             f'"{name}" must hold counts of successes, or proportions of "{spec.formula.trials}", but row '
-            f"{frame.rows[wrong[0]] + 1} has {values[wrong[0]]:g} out of {trials[wrong[0]]:g}."
+            f"{frame.row_numbers[wrong[0]]} has {values[wrong[0]]:g} out of {trials[wrong[0]]:g}."
         )
     return replace(frame, columns={**frame.columns, name: np.round(successes)})
 
@@ -102,7 +102,9 @@ def trials_of(frame: Frame, spec: ModelSpec) -> Floats:
     successes = frame.numbers(formula.outcome)
     trials = frame.numbers(formula.trials) if formula.trials else successes + frame.numbers(formula.failures)
     if len(wrong := np.flatnonzero(successes > trials)):
-        raise InputError(f'In row {frame.rows[wrong[0]] + 1}, "{formula.outcome}" is greater than "{formula.trials}".')
+        raise InputError(
+            f'In row {frame.row_numbers[wrong[0]]}, "{formula.outcome}" is greater than "{formula.trials}".'
+        )
     if not successes.any() or (successes == trials).all():
         raise InputError(
             f"Every trial is a {'success' if successes.any() else 'failure'}, so there is nothing to model."
@@ -153,7 +155,7 @@ def _binary(frame: Frame, spec: ModelSpec, factor: Factor, link: str) -> Outcome
 def _counts(frame: Frame, name: str) -> Floats:
     y = frame.numbers(name)
     if len(wrong := np.flatnonzero((y < 0) | (y != np.round(y)) | (y > 1e15))):
-        row = frame.rows[wrong[0]] + 1
+        row = frame.row_numbers[wrong[0]]
         raise InputError(f'A count model needs whole numbers from 0 up, but "{name}" is {y[wrong[0]]:g} in row {row}.')
     if not y.any():
         raise _one_value(name, "0")

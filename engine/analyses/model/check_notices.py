@@ -5,7 +5,6 @@ import itertools
 import numpy as np
 
 from engine.analyses.model.mean_blocks import value_name
-from engine.analyses.model.residual_blocks import row_numbers
 from engine.design.editing import with_variable_replaced, without_column
 from engine.design.frame import Factor
 from engine.design.terms import RandomTerm, Variable
@@ -163,7 +162,7 @@ def _influential_rows(fit: FittedModel, progress: Progress) -> list[Notice]:
         f"{name} = {column.levels[column.codes[worst]] if isinstance(column, Factor) else value_name(column[worst])}"
         for name, column in frame.columns.items()
     ]
-    first, *others = (f"{number:,}" for number in row_numbers(fit)[found])
+    first, *others = (f"{number:,}" for number in fit.model.frame.row_numbers[found])
     text = (
         f"Row {first} has a large influence on the coefficients (Cook's distance "
         f"{format_cell(distances[worst], 'ratio')}). Check it for a mistake: it has {listed(values, 6)}."

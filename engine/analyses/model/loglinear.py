@@ -123,6 +123,10 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
         frame = make_frame(data, self.variables, self.counts)
         factors = {name: frame.factor(name) for name in self.variables}
         shape = [len(factor.levels) for factor in factors.values()]
+        if max(shape) == frame.counts.sum() > 2:
+            raise InputError(
+                f'"{self.variables[np.argmax(shape)]}" differs in every observation, as an id does. Remove it.'
+            )
         if math.prod(shape) > MOST_CELLS:
             raise InputError(
                 f"The table has {math.prod(shape):,} cells, and may have {MOST_CELLS:,}. "

@@ -39,16 +39,11 @@ def thinned(*axes: Floats) -> Integers:
     return np.unique(np.concatenate([np.random.default_rng(0).choice(n, MOST_POINTS, replace=False), *ends]))
 
 
-def row_numbers(fit: FittedModel) -> Integers:
-    """What the reader is told that each of the model's rows is called."""
-    return fit.model.frame.rows + 1
-
-
 def _scatter(fit: FittedModel, x: Floats, y: Floats, what: str, rows: Integers | None = None) -> Series:
     """`rows` are the frame's rows behind the points, if there is not one point for each."""
     shown = thinned(x, y)
     rows = shown if rows is None else rows[shown]
-    numbers, counts = row_numbers(fit)[rows], fit.family.counts[rows]
+    numbers, counts = fit.model.frame.row_numbers[rows], fit.family.counts[rows]
     tips = [
         f"Row {row:,}{f' ({count:,.0f} observations)' * bool(count > 1)}: {what} {format_cell(value)}"
         for row, count, value in zip(numbers.tolist(), counts.tolist(), y[shown].tolist(), strict=True)
@@ -112,7 +107,7 @@ def _binned(fit: FittedModel, fitted: Floats, totals: Floats, variance: Floats, 
 
 
 def influence_blocks(fit: FittedModel, progress: Progress) -> list[Block]:
-    found, rows = influence(fit, progress), row_numbers(fit)
+    found, rows = influence(fit, progress), fit.model.frame.row_numbers
     family, eta, extra = fit.family, fit.linear_predictor, fit.estimate.extra
     deviance, pearson = deviance_residuals(family, eta, extra), pearson_residuals(family, eta, extra)
     top = np.argsort(-np.nan_to_num(found.cooks_distance, nan=np.inf), kind="stable")[:LISTED_ROWS]

@@ -62,7 +62,7 @@ def fit_mixed(
     evaluation, iterations, converged = descent.evaluation, descent.iterations, descent.converged
     hessian = None
     standard_errors &= not (give_up and (separated or (descent.ran_away and points == 1)))
-    if points > 1:
+    if points > 1 and not separated:  # there is no maximum to refine
         quadrature = Quadrature(evaluation, structure.factors[0], points, penalty)
         integral, more, converged = quadrature.minimise(descent.hessian, largest_sd)
         evaluation, value, iterations = integral.laplace, integral.value, iterations + more

@@ -146,3 +146,10 @@ def test_the_command_line_refuses_bad_input_in_one_line(words, capsys):
     assert main.main(["fit", *words]) == 2
     printed = capsys.readouterr()
     assert not printed.out and printed.err.startswith("logitlab: ") and printed.err.count("\n") == 1
+
+
+def test_rows_keep_the_grid_s_numbers_after_others_are_removed():
+    data = pd.DataFrame({"y": [0, 1, 0, 1, 1, 0], "x": [1, 2, 3, 4, np.inf, 6]}).iloc[2:]
+    with pytest.raises(engine.InputError, match="row 5"):
+        engine.fit(data, "y ~ x")
+    assert list(engine.fit(data.drop(4), "y ~ 1").model.frame.row_numbers) == [3, 4, 6]
