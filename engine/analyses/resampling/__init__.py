@@ -1,0 +1,1 @@
+"""Analyses that fit many models: the adviser, ANOVA beside logit, the bootstrap and power."""

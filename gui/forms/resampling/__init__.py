@@ -1,0 +1,1 @@
+"""The forms of the adviser, ANOVA beside logit, the bootstrap and power."""
