@@ -31,6 +31,7 @@ FULL_ERRORS = """if (is.null(fit@optinfo$derivs)) {
   estimates <- cbind(Estimate = fixef(fit), SE = tail(sqrt(diag(covariance)), length(fixef(fit))))
   print(estimates)
 }"""
+USUAL_TESTS = Inference()
 _TIGHT = "control = glm.control(epsilon = 1e-12, maxit = 200)"
 
 
@@ -49,7 +50,7 @@ def _family(fit: FittedModel) -> str:
     return f"{fit.family.name}({string(fit.family.link_name)})"
 
 
-def _fitter(fit: FittedModel) -> Fitter:
+def fitter_of(fit: FittedModel) -> Fitter:
     name, link, random = fit.family.name, string(fit.family.link_name), fit.model.problem.random
     points = fit.solution.estimator.points if len(random) == 1 and random[0].z.shape[1] == 1 else 1
     if name == "conditional":
@@ -85,7 +86,7 @@ def _fitter(fit: FittedModel) -> Fitter:
 
 def _own_penalty(fit: FittedModel) -> bool:
     """Whether the script can maximise the penalised likelihood itself."""
-    return fit.penalised and _fitter(fit).function == ("glm" if fit.is_firth else "glmer")
+    return fit.penalised and fitter_of(fit).function == ("glm" if fit.is_firth else "glmer")
 
 
 def _differences(fit: FittedModel, fitter: Fitter) -> list[str]:
@@ -110,7 +111,7 @@ def _differences(fit: FittedModel, fitter: Fitter) -> list[str]:
 
 def fitting(fit: FittedModel) -> tuple[Setup, list[str]]:
     """The lines that leave the coefficients in `estimates` and the model, or its penalised likelihood, in `fit`."""
-    setup, fitter = Setup(fit), _fitter(fit)
+    setup, fitter = Setup(fit), fitter_of(fit)
     weights = setup.weights and f"weights = {setup.weights}"
     arguments = ", ".join(filter(None, [".(formula), data = d", weights, fitter.arguments]))
     lines = [*setup.lines, heading("Fixed and random effects" if fit.is_mixed else "Coefficients")]
@@ -145,7 +146,7 @@ def _robust(fit: FittedModel, fitter: Fitter) -> list[str]:
     ]
 
 
-def _tests(setup: Setup, wanted: Inference) -> list[str]:
+def term_tests(setup: Setup, wanted: Inference = USUAL_TESTS) -> list[str]:
     fit, terms = setup.fit, setup.spec.formula.terms
     if not terms:
         return []
@@ -162,7 +163,7 @@ def _tests(setup: Setup, wanted: Inference) -> list[str]:
         lines += [f"contrasts(d${name}) <- contr.sum(nlevels(d${name}))" for name in names]
     if usable(fit, wanted.statistic) == "lr":
         return [*lines, LIKELIHOOD_RATIO, *likelihood_ratios(setup, wanted.test_type)]
-    function = _fitter(fit).function
+    function = fitter_of(fit).function
     if function not in (("lm", "glm") if fit.is_robust else ("lm", "glm", "glm.nb", "lmer", "glmer", "glmmTMB")):
         return [*lines, differs("car::Anova does not give these Wald tests for this kind of model.")]
     options = ', test.statistic = "Wald"' * function.startswith("glm.") + ', test.statistic = "Wald"' * (
@@ -233,9 +234,9 @@ def _means(setup: Setup, extras: Extras) -> list[str]:
 @statements.register
 def _model(analysis: ModelAnalysis, data: pd.DataFrame, progress: Progress) -> list[str]:
     setup, lines = fitting(fit_model(data, analysis.model, progress))
-    if analysis.model.intervals == "profile" and _fitter(setup.fit).function in ("glm", "clm", "glmer"):
+    if analysis.model.intervals == "profile" and fitter_of(setup.fit).function in ("glm", "clm", "glmer"):
         lines += ["print(confint(fit))  # from the profile likelihood"] * (not setup.fit.penalised)
-    return [*lines, *_means(setup, analysis.extras), *_tests(setup, analysis.inference)]
+    return [*lines, *_means(setup, analysis.extras), *term_tests(setup, analysis.inference)]
 
 
 @statements.register

@@ -20,7 +20,7 @@ from engine.results.report import MADE_WITH
 @singledispatch
 def statements(analysis: Analysis, data: pd.DataFrame, progress: Progress) -> list[str]:
     """The R that follows the reading of the data into `d`. Every column has a plain R name by now."""
-    return [differs(f'R has no function for "{analysis.title}", so this script only reads the data.')]
+    return [differs(f'R has no function for "{analysis.title}", so this script computes nothing.')]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Script:
 
 def r_script(analysis: Analysis, table: pd.DataFrame, progress: Progress, account: tuple[str, ...] = ()) -> Script:
     """`table` is the prepared data, and `account` says how they were prepared."""
-    for translators in ("models", "tables"):
+    for translators in ("models", "tables", "resampling"):
         import_module(f"{__package__}.{translators}")
     if needed := analysis.still_needed():
         raise InputError(needed)

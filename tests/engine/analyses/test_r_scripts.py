@@ -38,6 +38,7 @@ def make_data():
         dose=random.integers(1, 4, n).astype(float),
         n=random.integers(0, 4, n).astype(float),
         tries=6.0,
+        half=pd.Categorical(np.where(data["subject"].cat.codes < 11, "early", "late")),
         hits=random.binomial(6, 1 / (1 + np.exp(-0.5 * x - 0.6 * own))).astype(float),
         errors=random.negative_binomial(3, 3 / (3 + np.exp(1 + 0.3 * x + 0.5 * own))).astype(float),
         time=latent + 10,
@@ -161,6 +162,25 @@ OTHERS = {
     "comparison": (
         options("model_comparison", model=model("correct ~ clause + x").model).built_up(),
         {"models[1, 2]": cell("Models", "", 3), "tests[1, 1]": cell("Tests of nested models", "", 1)},
+    ),
+    "anova": (
+        options(
+            "anova",
+            model=model("correct ~ clause * phrase + (1 | subject) + (1 | item)").model,
+            subject="subject",
+            item="item",
+        ),
+        {
+            "raw_f1$F[1]": lambda result: result.table("ANOVA").rows[0][2],
+            "raw_f2$F[2]": lambda result: result.table("ANOVA").rows[4][2],
+            "arcsine_min_f$p[3]": lambda result: result.table("Arcsine ANOVA").rows[8][6],
+        },
+    ),
+    "anova between subjects": (
+        options(
+            "anova", model=model("correct ~ half * clause + (1 | subject)", counts="tries").model, subject="subject"
+        ),
+        {f"raw_f1$F[{i + 1}]": lambda result, i=i: result.table("ANOVA").rows[i][2] for i in range(3)},
     ),
     "means": (
         model("time ~ clause * pick + x").but(extras=Extras(means=("pick",))),
