@@ -108,7 +108,8 @@ class TableView(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._arrange(self.width())
+        if self.width() != self._arranged_for:
+            self._arrange(self.width())
 
     def _width_of(self, texts: list[str]) -> int:
         return PADDING + max(map(self.fontMetrics().horizontalAdvance, texts), default=0)
@@ -117,6 +118,7 @@ class TableView(QTableView):
         return [max(cells, self._width_of(name.splitlines())) for name, cells in zip(names, self._cells, strict=True)]
 
     def _arrange(self, width: int) -> None:
+        self._arranged_for = width
         width -= self._bar * self._scrolls
         names = [heading.name for heading in self.table.headings]
         if sum(self._widths) > width:
