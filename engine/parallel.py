@@ -7,7 +7,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from functools import cache
@@ -84,7 +84,8 @@ def _run_in_workers(
     context = multiprocessing.get_context("spawn")  # a fork of a process with Qt's threads is unsafe
     listening, lifeline = context.Pipe(duplex=False)
     executor = ProcessPoolExecutor(workers, context, _start_worker, (listening, pickle.dumps(replicate)))
-    waiting, running = batches[::-1], {}
+    waiting = batches[::-1]
+    running: dict[Future[list[T]], range] = {}
     try:
         while waiting or running:
             report()

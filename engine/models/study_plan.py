@@ -3,7 +3,7 @@
 import itertools
 import math
 from dataclasses import replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -89,7 +89,7 @@ class Plan(Spec, frozen=True):
         sizes = {role: math.prod(f.levels for f in self.factors if f.role == role) for role in get_args(Role)}
         rotation = subject // sizes["between_subjects"] + item // sizes["between_items"] + meeting
         counters = {"between_subjects": subject, "between_items": item, "within": rotation}
-        columns = {"subject": subject + 1, "item": item + 1}
+        columns: dict[str, Any] = {"subject": subject + 1, "item": item + 1}
         for factor in self.factors:
             counters[factor.role], level = np.divmod(counters[factor.role], factor.levels)
             columns[factor.name] = pd.Categorical.from_codes(
@@ -109,11 +109,11 @@ class Plan(Spec, frozen=True):
         return set_up(trials, ModelSpec(Formula("outcome", self.terms, random), coding="half", complete_in=UNITS))
 
     def coefficients(self) -> tuple[Model, Floats]:
-        """A model with a row for each condition, and the centred coefficients that give the probabilities."""
+        """A model with rows for each condition, and the centred coefficients that give the probabilities."""
         within = self.but(factors=tuple(factor.but(role="within") for factor in self.factors), meetings=1)
-        model = self._model(within.trials(math.prod(self.sizes), 1), ())
+        model = self._model(within.trials(math.prod(self.sizes), 2), ())
         condition = np.ravel_multi_index(tuple(model.settings[Variable(f.name)] for f in self.factors), self.sizes)
-        return model, np.linalg.solve(model.problem.x, special.logit(np.array(self.probabilities)[condition]))
+        return model, np.linalg.lstsq(model.problem.x, special.logit(np.array(self.probabilities)[condition]))[0]
 
     def study(self, subjects: int, items: int, term: Term, part: RandomPart, with_anova: bool) -> tuple[Study, Formula]:
         """Also returns the formula by which it is analysed."""

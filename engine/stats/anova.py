@@ -51,7 +51,7 @@ def empirical_logit(successes: Floats, trials: Floats) -> Floats:
 
 
 def empirical_logit_variance(successes: Floats, trials: Floats) -> Floats:
-    return 1 / (successes + 0.5) + 1 / (trials - successes + 0.5)
+    return np.asarray(1 / (successes + 0.5) + 1 / (trials - successes + 0.5))
 
 
 def cell_index(codes: Sequence[Integers], sizes: Sequence[int], n_rows: int) -> Integers:

@@ -241,8 +241,8 @@ def _why(experiment: Experiment, term: Term) -> str:
             one, other = experiment.factors[term[1]].levels
             a, b, c, d = (format_cell(value, "statistic") for value in (*points, *log_odds))
             return (
-                f'The effect of {term[0].label} is {a} percentage points for "{one}" and {b} for "{other}"; in log-odds '
-                f"it is {c} and {d}. Proportions are squeezed near 0 and 1, and log-odds are not: compare the plots."
+                f'The effect of {term[0].label} is {a} percentage points for "{one}" and {b} for "{other}"; '
+                f"in log-odds it is {c} and {d}. Only proportions are squeezed near 0 and 1: compare the plots."
             )
     return (
         "ANOVA compares proportions, which are squeezed near 0 and 1, and weighs every cell alike. The logit model "

@@ -21,8 +21,15 @@ def condition_table(experiment: Experiment, subject: str) -> Table:
     log_odds = np.where(n > 0, empirical_logit(k, n), np.nan)
     return make_table(
         "Proportions by condition",
-        {"Condition": "text", "Events": "integer", "Trials": "integer", "Pooled": "proportion"}
-        | {"Mean": "proportion", "SE": "proportion", "Log-odds": "number"},
+        {
+            "Condition": "text",
+            "Events": "integer",
+            "Trials": "integer",
+            "Pooled": "proportion",
+            "Mean": "proportion",
+            "SE": "proportion",
+            "Log-odds": "number",
+        },
         zip(map(", ".join, experiment.conditions), k, n, k / np.where(n, n, np.nan), mean, se, log_odds, strict=True),
         note=f"Mean and SE are over the levels of {subject}. Log-odds are pooled, with 0.5 added to each count.",
         guide="Near 0 or 1 a small difference in proportions is a large one in log-odds.",

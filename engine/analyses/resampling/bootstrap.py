@@ -58,7 +58,7 @@ class BootstrapAnalysis(ModelBased, frozen=True, tag="bootstrap"):
         resampled = (self.resampled or self.model.cluster) if self.scheme == "cluster" else ""
         if self.model.cluster and (self.scheme == "parametric" or self.test_fixed):
             raise InputError(
-                f'Simulation would ignore the clusters of "{self.model.cluster}". Use the cluster bootstrap, without tests.'
+                f'Simulation would ignore the clusters of "{self.model.cluster}". Resample them, without tests.'
             )
         fit = fit_model(
             data, self.model.but(complete_in=(*self.model.complete_in, *filter(None, [resampled]))), progress

@@ -108,15 +108,16 @@ class PowerPage:
     def _finding(self, title: str, tallies: list[Tally]) -> str:
         def phrase(index: int) -> str:
             rate, lower, upper = self._rate(tallies[index])
+            percent = format_cell(rate, "percent")
             return (
-                f"{format_cell(rate, 'percent')} with {size_phrase(self.units, self.sizes[index])} (Monte "
+                f"{percent} with {size_phrase(self.units, self.sizes[index])} (Monte "
                 f"Carlo {interval_phrase(lower, upper, 'percent')})"
             )
 
         name, indices = term_label(self.term), range(len(tallies))
         highest = max(indices, key=lambda index: tallies[index].significant[0])
         if title != "Power":
-            return f"With no true effect of {name}, the model's highest rate of false positives was {phrase(highest)}."
+            return f"With no true effect of {name}, the model's false-positive rate was at most {phrase(highest)}."
         if enough := [index for index in indices if self._rate(tallies[index])[0] >= ENOUGH_POWER]:
             smallest = min(enough, key=lambda index: np.prod(self.sizes[index]))
             return f"Power for {name} was {phrase(smallest)}, the smallest size tried that reached 80%."
@@ -137,8 +138,8 @@ class PowerPage:
                 for method, name in enumerate(self.studies[0].method_names)
                 for index, (size, tally) in enumerate(zip(self.sizes, tallies, strict=True))
             ),
-            note=f"Size is {' × '.join(self.units)}. 95% Monte Carlo intervals. A failed analysis counts as finding nothing.",
-            guide="The share of simulated studies in which the test was significant. With no true effect in log-odds, a "
+            note=f"Size is {' × '.join(self.units)}. 95% Monte Carlo intervals. A failed fit finds nothing.",
+            guide="The share of simulated studies whose test was significant. With no true effect in log-odds, a "
             "sound test stays near α. More studies narrow the intervals.",
         )
 
