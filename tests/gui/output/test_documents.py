@@ -33,7 +33,7 @@ REPORT = Report((Section(RESULT, "", "My <notes>", "trials", ("Dropped 40 filler
 
 
 def cells_of(path):
-    return CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()
+    return CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 def text_of(path):
