@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from engine.data.apart import run_apart
-from engine.data.readers import delimited, folders, packages, r_data
+from engine.data.readers import delimited, experiments, folders, packages, r_data
 from engine.data.readers.cells import Columns
 from engine.data.readers.kinds import typed
 from engine.data.readers.limits import check_size
@@ -26,6 +26,7 @@ FORMATS = {  # in a folder with as many files of one as of another, the earlier 
     "jamovi": (".omv",),
 }
 SUFFIXES = tuple(suffix for suffixes in FORMATS.values() for suffix in suffixes)
+APART_BYTES = 10**6  # a larger workbook or JSON file would keep the window's thread waiting while it is parsed
 
 Source = Sequence[Path] | str  # a file, a folder or several files; or the text of the clipboard
 
@@ -94,10 +95,14 @@ def _read_file(path: Path, reading: Reading, *, stacking: bool = False) -> Colum
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) or (suffix in FORMATS["Workbooks"] and suffix != ".xls"):
         from engine.data.readers.workbooks import read_workbook
 
-        return _apart(partial(read_workbook, data), reading) if len(data) > 10**6 else read_workbook(data, reading)
+        return (
+            _apart(partial(read_workbook, data), reading) if len(data) > APART_BYTES else read_workbook(data, reading)
+        )
     data = delimited.as_utf8(data, reading)
     if data[:200].lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml", b"<table", b"%pdf", b"{\\rtf")):
         raise InputError("it is a web page or a document, not a table. Save the table as CSV or xlsx.")
+    if len(data) > APART_BYTES and experiments.is_json(data[:1000].decode(errors="ignore")):
+        return _apart(partial(delimited.read_text, data), reading)
     return delimited.read_text(data, reading, stacking=stacking)
 
 
@@ -106,6 +111,7 @@ def _apart(reader: Callable[[Reading], Columns], reading: Reading) -> Columns:
         columns, told = run_apart(partial(_read_there, reader, reading.options), reading.progress)
     except ChildProcessError as error:
         raise InputError("it is damaged, or too large for this computer's memory.") from error
+    told.understood = reading.understood | told.understood
     reading.take_findings(told)
     reading.notes += told.notes
     if told.refusal:

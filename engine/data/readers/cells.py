@@ -29,6 +29,8 @@ def clean(text: str) -> str:
     """Text that looks the same is the same: trimmed, composed, and without invisible characters."""
     if text.startswith(("'=", "'@", "'+", "'-")) and not text.endswith("'"):  # so guarded against spreadsheets
         text = text[1:]
+    elif text.startswith('="') and text.endswith('"') and text.count('"') == 2:  # so that Excel keeps leading zeros
+        text = text[2:-1]
     if text.isascii() and text.isprintable():
         return text.strip()
     return unicodedata.normalize("NFC", _SPACES.sub(" ", _INVISIBLE.sub("", text))).strip()
@@ -55,7 +57,7 @@ class Texts:
     def coded(cls, codes: Integers, values: list[str]) -> "Texts":
         """From values that may be unclean or repeated. The code -1 is a blank cell."""
         whole = "".join(values)
-        is_plain = whole.isascii() and whole.isprintable() and "'" not in whole
+        is_plain = whole.isascii() and whole.isprintable() and "'" not in whole and '="' not in whole
         return cls.merged(codes, [*map(str.strip if is_plain else clean, values), ""])
 
     @classmethod

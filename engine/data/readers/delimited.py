@@ -13,9 +13,10 @@ import chardet
 import numpy as np
 
 from engine.data.readers import experiments
+from engine.data.readers.body import drop_non_data, named_columns
 from engine.data.readers.cells import Columns, Grid, as_texts, equal_to
 from engine.data.readers.large import read_large
-from engine.data.readers.layout import HEAD_ROWS, Layout, drop_non_data, find_layout, named_columns
+from engine.data.readers.layout import HEAD_ROWS, Layout, find_layout
 from engine.data.readers.limits import check_shape
 from engine.data.readers.numerals import NUMBER, is_gap
 from engine.data.readers.options import NO_SEPARATOR, Choice, Question, Reading
@@ -26,6 +27,7 @@ SEPARATORS = ("\t", ";", "|", ",")  # where two fit equally, the one that is rar
 LARGE_BYTES = 200_000  # from here on, pandas' reader is worth its set-up
 SAMPLE_BYTES = 2_000_000
 _NEVER = "\x1f"  # splits nothing
+_ONLY_WORDS = re.compile(r'(?:[^"\d ]| (?! ))*+')  # no numbers, quotations or alignment to show that there are columns
 
 csv.field_size_limit(2**31 - 1)  # eye-tracking samples and recordings come as one cell
 
@@ -58,7 +60,15 @@ def read_text(data: bytes, reading: Reading, *, stacking: bool = False) -> Colum
     if declared := re.match(rb'"?sep=([^\n"])"?[,;\t ]*(?=\n)', data, re.I):
         data = data[declared.end() :]
     separator = reading.options.separator or (declared[1].decode("latin-1") if declared else "")
-    separator = separator or _find_separator(sample, reading.options.quotes)
+    if not separator:
+        separator = _find_separator(sample, reading.options.quotes)
+        if separator == NO_SEPARATOR and (lines := _unwrapped(data, reading)):
+            reading.tell("The quotation marks around each whole line were ignored.")
+            return read_text(lines, reading, stacking=stacking)
+        if separator == " " and _ONLY_WORDS.fullmatch(sample):
+            reading.doubt(
+                "The lines were split at their spaces.", Choice("It is one column", {"separator": NO_SEPARATOR})
+            )
     if separator != NO_SEPARATOR and (len(separator) != 1 or not separator.isascii() or separator in '"\n\r\0'):
         raise InputError("the separator must be one character, such as a comma.")
     reading.understood["separator"] = separator
@@ -129,11 +139,26 @@ def _find_separator(sample: str, quotes: bool) -> str:
     spaced = widths(" ")
     heading = next((width for width in spaced if width >= spaced[-1] - 1), 0)
     by_spaces = len(spaced) > 1 and spaced[-1] > 1 and (heading > 1 or lines[0].startswith('"'))
+    if len(set(spaced)) > 1 and _ONLY_WORDS.fullmatch("\n".join(lines)):
+        by_spaces = False  # one column of phrases
     if by_spaces and split[best][0] == 1 and agreement(spaced) > max(0.6, agreement(split[best])):
         return " "
     if agreement(split[best]) >= 0.4 or split[best][0] > 1 or min(split[best][-2:]) > 1:
         return best
     return NO_SEPARATOR
+
+
+def _unwrapped(data: bytes, reading: Reading) -> bytes:
+    """A spreadsheet that opened a table as one column saves each line as one quoted value. Empty if that is not so."""
+    if not reading.options.quotes or not re.match(rb'"[^\n]*[,;][^\n]*"\n"', data):
+        return b""
+    lines = "\n".join("".join(row) for _, row in _records(data, _NEVER, reading))
+    head = lines.split("\n", HEAD_ROWS)[:HEAD_ROWS]
+    for separator in ",;":
+        widths = {len(row) for row in _reader(iter(head), separator, True) if row}
+        if len(widths) == 1 and widths != {1}:
+            return lines.encode()
+    return b""
 
 
 def _usual_width(grid: Grid) -> int:

@@ -19,9 +19,11 @@ def reader_for(sample: str) -> Callable[[str, Reading], Columns] | None:
         return _read_ibex
     if sample.lstrip().startswith("*** Header Start ***"):
         return _read_eprime_log
-    if re.match(r'\s*(\[\s*)?\{\s*"', sample):
-        return _read_json
-    return None
+    return _read_json if is_json(sample) else None
+
+
+def is_json(sample: str) -> bool:
+    return bool(re.match(r'\ufeff?\s*(\[\s*)?\{\s*"', sample))
 
 
 def _columns(records: list[Record], reading: Reading) -> Columns:
@@ -86,15 +88,28 @@ def _read_eprime_log(text: str, reading: Reading) -> Columns:
     return _columns([session | row for _, row in rows], reading)
 
 
+def _trials_in(found: Any) -> list[Any]:
+    """A list of trials may be wrapped in an object, as OSWeb's is, or be stored column by column."""
+    if not isinstance(found, dict):
+        return found if isinstance(found, list) else [found]
+    for key in ("trials", "data"):
+        if isinstance(inner := found.get(key), list) and all(isinstance(trial, dict) for trial in inner):
+            context = {name: value for name, value in found.items() if not isinstance(value, list | dict)}
+            return [context | trial for trial in inner]
+    columns = [dict(enumerate(value)) if isinstance(value, list) else value for value in found.values()]
+    is_table = all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns)
+    if columns and is_table and all(str(row).isdecimal() for row in columns[0]):
+        return [dict(zip(found, (column[row] for column in columns), strict=True)) for row in columns[0]]
+    return [found]
+
+
 def _read_json(text: str, reading: Reading) -> Columns:
     """A list of trials, as jsPsych saves it, or one trial or list to a line."""
     decoder, trials, position = json.JSONDecoder(), list[Any](), 0
     try:
         while start := re.compile(r"\S").search(text, position):
             found, position = decoder.raw_decode(text, start.start())
-            if isinstance(found, dict) and isinstance(found.get("trials"), list):
-                found = found["trials"]
-            trials += found if isinstance(found, list) else [found]
+            trials += _trials_in(found)
     except (ValueError, RecursionError) as error:
         raise InputError(f"line {getattr(error, 'lineno', 1)} is not valid JSON.") from error
     if not all(isinstance(trial, dict) for trial in trials):

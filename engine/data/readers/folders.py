@@ -1,5 +1,6 @@
 """Many files, one for each participant, stacked into one table."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from itertools import islice
@@ -32,6 +33,9 @@ def files_in(folder: Path, suffixes: Collection[str], reading: Reading) -> list[
     suffix = max(suffixes, key=counts.__getitem__)
     if others := [path.name for path in data if path.suffix.lower() != suffix]:
         reading.doubt(f"Only the {suffix} files were stacked. Left out: {listed(others, 5)}.")
+    inner = (path for path in entries if not path.name.startswith(".") and path.is_dir())
+    if unsearched := sorted(path.name for path in inner if any(path.glob(f"*{suffix}"))):
+        reading.doubt(f"Folders inside it are not searched. Left out: {listed(unsearched, 5)}.")
     return [path for path in data if path.suffix.lower() == suffix]
 
 
@@ -60,6 +64,7 @@ def stacked(paths: Sequence[Path], read_one: Callable[[Path, Reading], Columns],
         raise InputError("none of its files has rows of data.")
     reading.notes += [Note(f"{listed(files, 3)}: {n.text}", n.doubtful, n.choices) for n, files in notes.items()]
     reading.tell(f"{counted(len(tables), 'file')} stacked.")
+    _point_out_copies(list(tables), reading)
 
     sizes = [len(next(iter(table.values()), ())) for table in tables.values()]
     names = list(dict.fromkeys(name for table in tables.values() for name in table))
@@ -82,6 +87,17 @@ def _stacked_column(parts: list[Cells | pd.Categorical]) -> Cells | pd.Categoric
     if not factors or not isinstance(whole, Texts):
         return whole
     return factor(whole, {""}, sort=False, ordered=all(part.ordered for part in factors))
+
+
+def _point_out_copies(paths: list[Path], reading: Reading) -> None:
+    sizes = {path: path.stat().st_size for path in paths}
+    shared, by_content = Counter(sizes.values()), defaultdict(list)
+    for path in paths:
+        if shared[sizes[path]] > 1:
+            reading.progress.check()
+            by_content[hashlib.sha256(path.read_bytes()).digest()].append(path.name)
+    for copies in islice((names for names in by_content.values() if len(names) > 1), 5):
+        reading.doubt(f"{listed(copies, 3)} are the same to the last letter. If one is a copy, remove it.")
 
 
 def _point_out_gaps(tables: dict[Path, Columns], names: list[str], reading: Reading) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats
-from engine.data.columns import natural_order
+from engine.data.columns import factor_from, natural_order
 from engine.data.readers.cells import Columns, Texts
 from engine.data.readers.numerals import (
     GAPS,
@@ -17,6 +17,7 @@ from engine.data.readers.numerals import (
     MARKS,
     NUMBER,
     SHEET_ERRORS,
+    are_item_numbers,
     fitting_marks,
     is_number,
     narrow,
@@ -27,7 +28,7 @@ from engine.results.formats import counted, listed
 
 MOST_SORTED_LEVELS = 20_000  # more are identifiers or free text, and keep the order of the file
 FEWEST_MEASURED = 5  # distinct numbers, for a column with stray words to look like a measurement
-_WITH_UNIT = re.compile(r"[$€£¥]? ?([-+−]?[\d.,]*\d) ?([^\d.,]{0,12})")
+_WITH_UNIT = re.compile(r"[$€£¥\[]? ?([-+−]?[\d.,]*\d) ?([^\d.,]{0,12})")
 
 
 def typed(columns: Columns, reading: Reading) -> pd.DataFrame:
@@ -67,8 +68,7 @@ def factor(cells: Texts, absent: set[str], *, sort: bool = True, ordered: bool =
         order.sort(key=lambda index: natural_order(values[index]))
     position = np.full(len(values), -1, np.int32)
     position[order] = np.arange(len(order))
-    dtype = pd.CategoricalDtype(pd.Index([values[index] for index in order], dtype="str"), ordered)
-    return pd.Categorical.from_codes(position[cells.codes], dtype=dtype, validate=False)
+    return factor_from(position[cells.codes], [values[index] for index in order], ordered=ordered)
 
 
 def _numerals(name: str, cells: Texts, absent: set[str], reading: Reading) -> dict[str, str] | None:
@@ -81,12 +81,19 @@ def _numerals(name: str, cells: Texts, absent: set[str], reading: Reading) -> di
         return None if present else {}
     if not all(is_number(narrow(text)) for text in texts):
         _doubt_near_numbers(name, texts, cells, reading)
+        _doubt_na_as_code(name, texts, cells, reading)
         return None
     if IDENTIFIER.search("\n".join(texts)):
         return None
     if reading.options.decimal != "," and reading.understood.get("separator") != ";" and _are_ticks(texts):
         reading.doubt(
             f"{quoted(name)} was read as lists of ticked answers, such as {quoted(max(texts, key=len))}.",
+            Choice("Read as decimal numbers", {"numeric": (*reading.options.numeric, name)}),
+        )
+        return None
+    if are_item_numbers(texts):
+        reading.doubt(
+            f"{quoted(name)} was read as categories, because its .1 and .10 seem to be different items.",
             Choice("Read as decimal numbers", {"numeric": (*reading.options.numeric, name)}),
         )
         return None
@@ -139,10 +146,27 @@ def _doubt_near_numbers(name: str, texts: list[str], cells: Texts, reading: Read
             f"{quoted(name)} holds numbers, but was read as categories because data row {row:,} has {quoted(word)}.",
             Choice("Read as numbers, and words as missing", remedy),
         )
-    elif len(sample) >= 2 * FEWEST_MEASURED and all(map(_number_in, sample)) and len(_units(sample)) == 1:
+    elif _carry_one_unit(sample):
         reading.doubt(
-            f"{quoted(name)} was read as categories because its numbers carry a unit, as in {quoted(sample[0])}.",
+            f"{quoted(name)} was read as categories: its numbers carry a unit or sign, as in {quoted(sample[0])}.",
             Choice("Read as numbers", remedy),
+        )
+
+
+def _carry_one_unit(texts: list[str]) -> bool:
+    """A few values such as "5 mg" are the levels of a design; percentages, prices and PsychoPy's [0.5] seldom are."""
+    fewest = 3 if re.search(r"[%$€£¥\]]", texts[0]) else 2 * FEWEST_MEASURED
+    return len(texts) >= fewest and all(map(_number_in, texts)) and len(_units(texts)) == 1
+
+
+def _doubt_na_as_code(name: str, texts: list[str], cells: Texts, reading: Reading) -> None:
+    """NA is also North America, Namibia and someone's initials."""
+    missing = reading.options.missing
+    among_codes = len(texts) > 1 and all(re.fullmatch("[A-Z]{2}", text) for text in texts)
+    if among_codes and "NA" in missing and "NA" in cells.present():
+        reading.doubt(
+            f'In {quoted(name)}, "NA" was read as missing, but may be a code like {quoted(texts[0])}.',
+            Choice("It is a level", {"missing": tuple(code for code in missing if code != "NA")}),
         )
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from engine.data.readers.cells import Cells, Grid, Integers, Texts, joined
 from engine.data.readers.limits import check_shape
-from engine.data.readers.numerals import GAPS, SHEET_ERRORS, fitting_marks
+from engine.data.readers.numerals import GAPS, SHEET_ERRORS, are_item_numbers, fitting_marks
 from engine.data.readers.options import Reading
 
 BLOCK_BYTES = 2**20  # scanned at once; small enough for the processor's cache
@@ -82,6 +82,8 @@ def _measured(samples: list[list[str]], absent: set[str], reading: Reading) -> t
     for at, texts in enumerate(samples):
         distinct = set(texts) - absent
         fitting = fitting_marks(distinct)
+        if are_item_numbers(distinct):
+            continue
         if distinct and (len(fitting) == 1 or (fitting and not set("".join(distinct)) & set(".,"))):
             marks[at] = fitting
     shown = Counter(fitting[0] for fitting in marks.values() if len(fitting) == 1)

@@ -1,13 +1,16 @@
 """How numbers are spelled, and what stands in for a missing one."""
 
 import re
+import string
 from collections.abc import Collection
 
 MARKS = (".", ",")
 SHEET_ERRORS = frozenset({"#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"})
 # Missing among numbers, but a level like any other among words.
 GAPS = frozenset(
-    {".", "None", "none", "null", "NULL", "undefined", "NaN", "nan", "NAN", "n/a", "N/A", "na", "<NA>", "-", "–", "—"}
+    {"None", "none", "null", "NULL", "undefined", "NaN", "nan", "NAN", "n/a", "N/A", "na", "NA", "<NA>"}
+    | set(".-–—")
+    | {f".{letter}" for letter in string.ascii_lowercase}  # Stata's
 )
 
 
@@ -19,6 +22,7 @@ def _pattern(mark: str, other: str) -> re.Pattern[str]:
 NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}  # by decimal mark
 # Leading zeros, and more digits than a float holds, mark an identifier.
 IDENTIFIER = re.compile(r"^(?:0\d+|\d{17,}|9\d{15})$", re.MULTILINE)
+_ITEM = re.compile(r"\d+\.[1-9]\d?")
 _PLAIN = {
     mark: str.maketrans({"−": "-", " ": "", "'": "", "’": "", other: "", mark: "."}) for mark, other in (".,", ",.")
 }
@@ -35,7 +39,7 @@ def is_number(text: str) -> bool:
 
 
 def is_gap(text: str) -> bool:
-    return text in ("", "NA") or text in GAPS or text in SHEET_ERRORS
+    return not text or text in GAPS or text in SHEET_ERRORS
 
 
 def is_word(text: str) -> bool:
@@ -45,6 +49,12 @@ def is_word(text: str) -> bool:
 def are_numbers(texts: Collection[str]) -> bool:
     """Whether there are numbers, and no words."""
     return not any(map(is_word, texts)) and any(map(is_number, texts))
+
+
+def are_item_numbers(texts: Collection[str]) -> bool:
+    """Such as 2.1 to 2.9 and then 2.10, which as a number would be 2.1 again."""
+    tenths = (text[:-3] for text in texts if text.endswith(".10"))
+    return all(map(_ITEM.fullmatch, texts)) and any({f"{stem}.1", f"{stem}.9"} <= set(texts) for stem in tenths)
 
 
 def fitting_marks(texts: Collection[str]) -> list[str]:

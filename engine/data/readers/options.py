@@ -24,7 +24,7 @@ class ReadOptions(Spec, frozen=True):
     missing: tuple[str, ...] = ("NA",)
     quotes: bool = True  # whether quotation marks enclose a value
     uneven: Literal["ask", "fill", "skip"] = "ask"  # lines with too many or too few values
-    totals: Literal["auto", "keep", "drop"] = "auto"  # a last row that is labelled as a total
+    totals: Literal["auto", "keep", "drop"] = "auto"  # rows that sum up the others
     numeric: tuple[str, ...] = ()  # columns read as numbers despite units or stray words
     merge_case: tuple[str, ...] = ()  # columns in which "Yes" and "yes" are one level
 

@@ -56,9 +56,6 @@ def read_readstat(data: bytes, suffix: str, reading: Reading) -> Columns:
 
 
 def plain_column(values: pd.Series) -> Floats | pd.Categorical:
-    if isinstance(values.array, pd.Categorical):
-        texts = Texts.coded(values.array.codes, [spelled(level) for level in values.array.categories])
-        return factor(texts, {""}, sort=False, ordered=bool(values.array.ordered))
     if values.dtype.kind in "iuf" or values.isna().all():
         return values.to_numpy(dtype=float, na_value=np.nan)
     codes, found = pd.factorize(values)

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats
-from engine.data.readers.cells import Columns, spelled, unique_names
+from engine.data.readers.cells import Columns, Texts, spelled, unique_names
+from engine.data.readers.kinds import factor
 from engine.data.readers.limits import check_shape, check_unpacked, refusing_damage
 from engine.data.readers.options import Reading, quoted
 from engine.data.readers.packages import labelled_column, plain_column
@@ -51,8 +52,14 @@ def read_r(data: bytes, reading: Reading) -> Columns:
                 reading.doubt(f"{quoted(name)} was left out: it holds more than one value in a row.")
                 continue
             classes, codes = attribute(node, "class"), _pairs(node.attributes).get("labels")
-            values = convert(node)
-            values = pd.Series(values if isinstance(values, pd.Categorical) else _vector(values))
+            if "factor" in classes:  # the library cannot convert one that has NA as a level
+                levels = Texts.coded(
+                    np.nan_to_num(_vector(node.value)).astype(int) - 1,
+                    [spelled(level) for level in attribute(node, "levels")],
+                )
+                found.append((name, factor(levels, {""}, sort=False, ordered="ordered" in classes)))
+                continue
+            values = pd.Series(_vector(convert(node)))
             if "Date" in classes or "POSIXct" in classes:
                 values = pd.to_datetime(values, unit="D" if "Date" in classes else "s")
             elif "integer64" in classes:  # whole numbers that are stored in the bits of floats

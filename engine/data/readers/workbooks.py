@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+from engine.data.readers.body import drop_non_data, named_columns
 from engine.data.readers.cells import Columns, Grid, spelled
-from engine.data.readers.layout import HEAD_ROWS, drop_non_data, find_layout, named_columns
+from engine.data.readers.layout import HEAD_ROWS, find_layout
 from engine.data.readers.limits import MOST_SHEET_CELLS, check_archive, check_shape, refusing_damage
 from engine.data.readers.options import Reading, quoted
 from engine.errors import InputError

@@ -6,3 +6,4 @@ visits$nested <- list(1, 1:2)
 model <- lm(y ~ x, data.frame(x = 1:3, y = c(1, 3, 2)))
 double <- function(x) 2 * x
 save(model, double, visits, file = "workspace.RData", compress = "xz")
+saveRDS(data.frame(f = addNA(factor(c("b", "a", NA), c("b", "a")))), "na_level.rds")

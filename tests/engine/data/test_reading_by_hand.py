@@ -1,0 +1,145 @@
+"""Tables as people lay them out, and as survey and experiment programs wrap them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import engine
+from engine.data import readers
+from engine.data.readers import delimited
+from engine.data.readers.options import ReadOptions
+from engine.progress import Progress
+from tests.engine.data.test_reading_text import reading, table
+
+COUNTS = ["men,yes,10", "men,no,20", "women,yes,5", "women,no,26"]
+
+
+def rows(text, **options):
+    return table(text, **options).astype(object).to_numpy().tolist()
+
+
+def answered(text, label):
+    found = reading(text)
+    choices = [*getattr(found.refusal, "choices", ()), *(one for note in found.doubts for one in note.choices)]
+    return table(text, **next(choice.changes for choice in choices if choice.label.startswith(label)))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [*COUNTS[:2], "men,Total,30", *COUNTS[2:], "women,Total,31"],
+        [*COUNTS[:2], "men Total,,30", *COUNTS[2:], "women Total,,31", "Grand Total,,61"],
+        ["men,Total,30", *COUNTS[:2], "women,Total,31", *COUNTS[2:]],
+        ["Total,,61", *COUNTS],
+        [*COUNTS, ",,61"],
+        [*COUNTS, "All,,61"],
+        [*COUNTS, "Total (n),,61", "%,,100"],
+        [*COUNTS, "", ",Mean,15.25", ",SD,9.5"],
+    ],
+)
+def test_summary_rows_are_left_out_and_can_be_kept(lines):
+    text = "\n".join(["sex,smokes,n", *lines])
+    assert rows(text) == rows("\n".join(["sex,smokes,n", *COUNTS]))
+    assert len(answered(text, "Keep it")) == len(list(filter(None, lines)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "hip,age\n" + "partial,60\ntotal,60\n" * 3 + "partial,60\n",
+        "loss,code\n" + "none,1\npartial,2\ntotal,3\n" * 3,
+        "name,score\nAnn,3\nBob,4\nCy,8\nMax,8\n",
+        "id,correct\n1,1\n2,0\n3,0\n,1\n",
+        "word,kind\nword,noun\nrun,verb\nblue,adjective\n",
+    ],
+)
+def test_data_that_resemble_summaries_or_headings_stay(text):
+    assert len(table(text)) == text.count("\n") - 1 and not reading(text).doubts
+
+
+@pytest.mark.parametrize(
+    ("head", "names"),
+    [
+        (",Pre,,Post,\nid,acc,rt,acc,rt", ["id", "Pre acc", "Pre rt", "Post acc", "Post rt"]),
+        ("id,Pre,,Post,\n,acc,rt,acc,rt", ["id", "Pre acc", "Pre rt", "Post acc", "Post rt"]),
+        ("id,a,b,Pets,\n,,,Response,Dog", ["id", "a", "b", "Pets Response", "Pets Dog"]),
+        ("V1,Q1,Q2,Q3,Q4\nResponse ID,How old?,How tall?,How far?,How long?", ["V1", "Q1", "Q2", "Q3", "Q4"]),
+    ],
+)
+def test_two_rows_of_headings(head, names):
+    found = table(head + "\nR1,1,300,0,400\nR2,0,310,1,410\nR3,1,320,1,420\n")
+    assert list(found) == names and found[names[2]].tolist() == [300, 310, 320]
+
+
+def test_question_texts_above_words_are_no_answers():
+    assert rows("StartDate,Q1\nStart Date,Do you smoke?\n2024-01-01,Yes\n2024-01-02,No\n")[0] == ["2024-01-01", "Yes"]
+
+
+def test_a_single_column_of_phrases_or_under_a_title():
+    assert rows("Answer given\nfully agree\nagree\nfully agree\nhardly agree\n")[1] == ["agree"]
+    assert list(answered("eye colour\ndark brown\nlight blue\ndark brown\n", "It is one")) == ["eye colour"]
+    assert answered("My survey\n\nanswer\nyes\nno\nyes\n", "The name")["answer"].tolist() == ["yes", "no", "yes"]
+
+
+def test_a_blank_row_before_a_row_of_words_need_not_start_a_table():
+    assert len(answered("name,score\nann,3\nbob,4\n\ncarl,absent\ndan,5\neve,6\n", "It is all")) == 5
+
+
+@pytest.mark.parametrize("cells", [["85%", "90%", "72.5%"], ["$85", "$90", "$72.5"], ["[85]", "[90]", "[72.5]"]])
+def test_numbers_with_signs_are_pointed_out(cells):
+    text = "id,x\n" + "".join(f"s{at},{cell}\n" for at, cell in enumerate(cells))
+    assert answered(text, "Read as numbers")["x"].tolist() == [85, 90, 72.5]
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_item_1_10_is_not_item_1_1(monkeypatch, large):
+    monkeypatch.setattr(delimited, "LARGE_BYTES", 0 if large else 10**6)
+    text = "item,y\n" + "".join(f"1.{item},{item % 2}\n" for item in range(1, 13))
+    assert table(text)["item"].nunique() == 12 and answered(text, "Read as decimal")["item"].nunique() == 11
+
+
+def test_na_among_codes_is_pointed_out():
+    found = answered("region,n\nNA,1\nEU,NA\nAS,3\n", "It is a level")
+    assert found["region"].tolist() == ["NA", "EU", "AS"] and found["n"].sum() == 4
+
+
+def test_what_excel_and_stata_write():
+    assert rows('id,age\n="007",23\n="010",.a\n')[0] == ["007", 23]
+    assert rows('"id,g,y"\n"1,""a, b"",1"\n"2,c,0"\n') == [[1, "a, b", 1], [2, "c", 0]]
+
+
+TRIALS = [{"id": 1, "word": "a"}, {"id": 2, "word": "b"}]
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        {"data": TRIALS, "context": {"browser": "any"}},
+        {"id": [1, 2], "word": ["a", "b"]},
+        {"id": {"0": 1, "1": 2}, "word": {"0": "a", "1": "b"}},
+    ],
+)
+def test_json_in_other_shapes(wrapped):
+    assert rows(json.dumps(wrapped)) == [[1, "a"], [2, "b"]]
+
+
+def test_large_json_is_read_in_a_second_process(tmp_path, monkeypatch):
+    (path := tmp_path / "trials.json").write_text(json.dumps(TRIALS))
+    monkeypatch.setattr(readers, "APART_BYTES", 0)
+    monkeypatch.setattr(json, "JSONDecoder", None)  # in this process only
+    found = readers.attempt([path], ReadOptions(), Progress())
+    assert found.table["id"].tolist() == [1, 2] and found.understood["encoding"]
+
+
+def test_a_folder_names_copies_and_what_lies_deeper(tmp_path):
+    (tmp_path / "late").mkdir()
+    for name, answer in {"p1": "a", "p1 - Copy": "a", "p2": "b", "late/p3": "c"}.items():
+        (tmp_path / f"{name}.csv").write_text(f"trial,answer\n1,{answer}\n")
+    deeper, copies = (note.text for note in readers.attempt([tmp_path], ReadOptions(), Progress()).doubts)
+    assert "late" in deeper and "p1 - Copy.csv" in copies and "p2" not in copies
+
+
+def test_an_r_factor_with_na_as_a_level():
+    values = engine.read(Path(__file__).parents[2] / "files" / "more" / "na_level.rds")["f"]
+    assert list(values.cat.categories) == ["b", "a"] and values.cat.codes.tolist() == [0, 1, -1]
