@@ -21,6 +21,7 @@ from engine.models.study_plan import Plan, RandomPart
 from engine.progress import Progress
 from engine.results.blocks import Result, Table, make_table
 from engine.spec import Column
+from engine.stats.simulation import is_nested
 
 USUAL_MULTIPLES = (0.5, 1, 1.5, 2, 3)  # of the present number of subjects
 
@@ -73,8 +74,13 @@ class PowerAnalysis(ModelBased, frozen=True, tag="power"):
                 "The model did not converge, so it cannot be simulated. Use the safe default for estimation."
             )
         indices = [[grouping.name for grouping in fit.model.groupings].index(name) for name in self.groups]
+        codes = [fit.model.problem.random[index].groups for index in indices]
+        if len(codes) == 2 and (is_nested(codes[0], codes[1]) or is_nested(codes[1], codes[0])):
+            if options.items:
+                raise InputError(f"{' and '.join(self.groups)} are nested, so only one can vary. Clear the items.")
+            indices.pop()
         present = [fit.model.problem.random[index].n_groups for index in indices] or [fit.n_obs]
-        units = [f"levels of {name}" for name in self.groups] or ["observations"]
+        units = [f"levels of {name}" for name in self.groups[: len(indices)]] or ["observations"]
         subjects = options.subjects or [max(2, round(present[0] * multiple)) for multiple in USUAL_MULTIPLES]
         sizes = options.grid(subjects, *(options.items or [count] for count in present[1:]))
         if indices or (fit.family.counts == 1).all():

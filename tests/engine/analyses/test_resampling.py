@@ -159,6 +159,15 @@ def test_other_sizes_of_a_pilot_keep_its_balance_and_its_predictions():
         assert list(study.units[0].group_sizes) == [subjects // 2] * 2
 
 
+def test_power_varies_one_of_two_nested_factors():
+    data = simulated_trials().assign(school=lambda d: d.subject.cat.codes // 2)
+    model = spec("correct ~ clause + (1 | school) + (1 | subject)")
+    result = PowerAnalysis(model, simulation=Simulation((20,), studies=2)).run(data, Progress())
+    assert result.table("Power").column("Size") == ["20"]
+    with pytest.raises(engine.InputError, match="nested"):
+        PowerAnalysis(model, simulation=Simulation((20,), (40,))).run(data, Progress())
+
+
 def test_power_from_a_model_grows_with_subjects():
     analysis = PowerAnalysis(spec(CROSSED), simulation=Simulation((6, 40), studies=30, test="wald", anova=True))
     small, large = analysis.run(simulated_trials(), Progress()).table("Power").column("Power")[:2]
