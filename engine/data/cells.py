@@ -2,7 +2,8 @@
 
 import csv
 import io
-from itertools import zip_longest
+from collections.abc import Iterable
+from itertools import chain, zip_longest
 
 import numpy as np
 import pandas as pd
@@ -53,20 +54,21 @@ def _check_size(cells: int, advice: str) -> None:
         raise InputError(f"At most {MOST_CLIPBOARD_CELLS:,} cells can go through the clipboard. {advice}")
 
 
+def tab_separated(rows: Iterable[Iterable[object]]) -> str:
+    """As spreadsheets exchange cells through the clipboard."""
+    stream = io.StringIO()
+    csv.writer(stream, delimiter="\t", lineterminator="\n").writerows(rows)
+    return stream.getvalue()
+
+
 def copied(table: pd.DataFrame, rows: Integers, *, headings: bool) -> str:
-    """Tab-separated, as spreadsheets exchange it."""
     _check_size(len(rows) * table.shape[1], "Save the table as a file instead.")
     columns = []
     for _, values in table.items():
         factor = as_factor(values.take(rows))
         columns.append(np.append(factor.categories.to_numpy(dtype=object), "")[factor.codes])
-    stream = io.StringIO()
-    writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
-    if headings:
-        writer.writerow(table.columns)
-    for row in zip(*columns, strict=True):
-        writer.writerow(row if any(row) or len(row) > 1 else ())
-    return stream.getvalue()
+    body = (row if any(row) or len(row) > 1 else () for row in zip(*columns, strict=True))
+    return tab_separated(chain([table.columns] if headings else [], body))
 
 
 def pasted(text: str) -> list[tuple[str, ...]]:

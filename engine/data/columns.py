@@ -3,7 +3,6 @@
 import difflib
 import hashlib
 import itertools
-import math
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Literal
@@ -12,11 +11,10 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Integers
+from engine.data.typed_numbers import number_in
 from engine.errors import InputError
 
 Kind = Literal["nominal", "ordinal", "numeric"]
-
-_NUMBER = re.compile(r" *[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)? *")
 
 
 def kind_of(values: pd.Series) -> Kind:
@@ -70,8 +68,7 @@ def as_factor(values: pd.Series) -> pd.Categorical:
     levels = sorted(set(names), key=natural_order) if sort else list(dict.fromkeys(names))
     position = {name: index for index, name in enumerate(levels)}
     recoded = np.array([*(position[name] for name in names), -1])[codes]
-    dtype = pd.CategoricalDtype(levels, ordered=kind_of(values) == "ordinal")
-    return pd.Categorical.from_codes(recoded, dtype=dtype, validate=False)
+    return factor_from(recoded, levels, ordered=kind_of(values) == "ordinal")
 
 
 def regrouped(
@@ -117,22 +114,7 @@ def check_letter_case(name: str, levels: Iterable[str], wanted: Iterable[str]) -
 
 def numbers_in(texts: Iterable[str]) -> Floats:
     """Each text as a number, or NaN if it is not a finite number."""
-    return np.array([_number(text) for text in texts], dtype=float)
-
-
-def _number(text: str) -> float:
-    number = float(text) if _NUMBER.fullmatch(text) else math.nan
-    return number if math.isfinite(number) else math.nan
-
-
-def typed_number(text: str) -> float:
-    """A comma is a decimal mark, unless it could as well separate thousands."""
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text.strip()):
-        raise InputError(f'"{text}" could be read in two ways. Write it with a decimal point, or with no comma.')
-    number = _number(text.replace(",", ".").replace("−", "-"))
-    if math.isnan(number):
-        raise InputError(f'"{text[:60]}" is not a number.')
-    return number
+    return np.array([number_in(text) for text in texts], dtype=float)
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

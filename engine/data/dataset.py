@@ -192,7 +192,7 @@ class _Run:
             rows = f"This removed {removed:,} of {counted(len(table), 'row')} ({removed / len(table):.1%})."
         else:
             rows = "No rows were removed."
-        self._account.append(f"{applied.sentence} {rows}")
+        self._account.append(f"{applied.sentence} {rows} {applied.afterword}".rstrip())
         return after, StepReport(self._account[-1], removed)
 
     def _other_table(self, dataset_id: str) -> pd.DataFrame:

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Integers
-from engine.data.columns import as_factor, kind_of, level_name, natural_order, typed_number, unused_name
+from engine.data.columns import as_factor, kind_of, level_name, natural_order, unused_name
 from engine.data.dataset import Dataset, Prepared
 from engine.data.summary import MOST_LISTED_LEVELS
+from engine.data.typed_numbers import typed_number
 from engine.data.variables import Settings
 from engine.errors import InputError
 

@@ -79,6 +79,6 @@ def with_case_merged(settings: Settings, counts: dict[str, int]) -> Settings:
     shown = {level: labels.get(level, level) for level in counts if level not in settings.missing}
     for level, label in shown.items():
         sizes[label] += counts[level]
-    usual = {one: max(variants, key=sizes.__getitem__) for variants in case_variants(list(sizes)) for one in variants}
+    usual = {one: max(variants, key=sizes.__getitem__) for variants in case_variants(sizes) for one in variants}
     labels |= {level: usual[label] for level, label in shown.items() if label in usual}
     return settings.but(labels=tuple((level, label) for level, label in labels.items() if level != label))

@@ -1,6 +1,7 @@
 """What forms need to know about a column. It is worked out once, off the GUI thread."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,10 +22,10 @@ class ColumnSummary:
     case_variants: tuple[tuple[str, ...], ...] = ()  # sets of levels that differ only in letter case
 
 
-def case_variants(levels: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+def case_variants(levels: Collection[str], most: int = MOST_LISTED_LEVELS) -> tuple[tuple[str, ...], ...]:
     spellings: dict[str, list[str]] = {}
-    for level in levels if len(levels) <= MOST_LISTED_LEVELS else ():
-        spellings.setdefault(level.casefold(), []).append(level)
+    for level in levels if len(levels) <= most else ():
+        spellings.setdefault(unicodedata.normalize("NFKC", level).casefold(), []).append(level)
     return tuple(tuple(variants) for variants in spellings.values() if len(variants) > 1)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats
-from engine.data.columns import as_counts, as_factor, kind_of
+from engine.data.columns import as_counts, as_factor, factor_from, kind_of
 from engine.errors import InputError
 
 LAYER, ROW, COLUMN = range(3)
@@ -77,7 +77,7 @@ class CountTable:
     def to_frame(self) -> pd.DataFrame:
         codes = np.indices(self.counts.shape).reshape(3, -1)
         factors = {
-            self.names[axis]: pd.Categorical.from_codes(codes[axis], pd.Index(self.levels[axis]), self.ordinal[axis])
+            self.names[axis]: factor_from(codes[axis], self.levels[axis], ordered=self.ordinal[axis])
             for axis in (ROW, COLUMN, LAYER)
             if self.names[axis]
         }

@@ -1,13 +1,14 @@
 """Counts as typed or pasted text, with or without labels and totals."""
 
 import csv
-import io
 import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.arrays import Floats
+from engine.data.cells import tab_separated
+from engine.data.readers.totals import TOTAL
 from engine.data.typed_table import COLUMN, LARGEST_COUNT, LAYER, NOUNS, ROW, CountTable, check_shape
 from engine.errors import InputError
 
@@ -16,7 +17,6 @@ SMALLEST_GUESSED_TOTAL = 50  # below this, one unlabelled margin could equal the
 
 _COUNT = re.compile(r"([0-9]{1,3}(?:[,'’\s][0-9]{3}){1,6}|[0-9]{1,20})(?:\.0{1,2})?")
 _NUMBER = re.compile(r"[-+−]?[0-9.,\s]*")
-_TOTAL = re.compile(r"((row|column|grand) )?(totals?|sum|σ)", re.IGNORECASE)
 
 
 def parse_count(text: str) -> float:
@@ -104,7 +104,7 @@ def _without_totals(pasted: Pasted) -> Pasted:
     adds_up = [len(lines) > 2 and lines.any() and np.array_equal(lines[:-1].sum(0), lines[-1]) for lines, _ in margins]
     dropped, remarks = [], []
     for axis, (lines, labels), fits in zip((ROW, COLUMN), margins, adds_up, strict=True):
-        named = len(labels) > 1 and bool(_TOTAL.fullmatch(labels[-1]))
+        named = len(labels) > 1 and bool(TOTAL.fullmatch(labels[-1]))
         if labels and labels[-1]:
             guessed = labels[-1].casefold() in ("all", "n", "overall")
         else:
@@ -149,8 +149,4 @@ def pasted_into(table: CountTable, pasted: Pasted, layer: int, row: int, column:
 def as_pasteable(table: CountTable, layer: int) -> str:
     """One layer with its labels, as a spreadsheet takes it."""
     body = zip(table.levels[ROW], table.counts[layer].tolist(), strict=True)
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        [("", *table.levels[COLUMN]), *((label, *map(int, counts)) for label, counts in body)]
-    )
-    return text.getvalue()
+    return tab_separated([("", *table.levels[COLUMN]), *((label, *map(int, counts)) for label, counts in body)])

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from engine.data.typed_numbers import MINUS_SIGNS, UNSIGNED
 from engine.errors import InputError
-from engine.tools.typed import MINUS_SIGNS, UNSIGNED, read_number
+from engine.tools.typed import read_number
 
 LONGEST = 1000
 EXAMPLE = "logit(p) = -0.94 - 0.45 x"

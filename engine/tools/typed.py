@@ -1,16 +1,15 @@
-"""Numbers as people type them."""
+"""The percentages, fractions and lists of numbers that the tools take."""
 
 import re
 
 import numpy as np
 
 from engine.arrays import Floats
+from engine.data.typed_numbers import MINUS_SIGNS, UNSIGNED
 from engine.errors import InputError
 
-UNSIGNED = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 LARGEST = 1e15
 MOST_NUMBERS = 5000
-MINUS_SIGNS = str.maketrans("−–", "--")
 
 _NUMBER = re.compile(rf"([-+]?{UNSIGNED})\s*(?:(%)|/\s*({UNSIGNED}))?")
 

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from engine.data.typed_numbers import UNSIGNED
+
 _NAME = r"[^\W\d][\w.]*"
 _TOKEN = re.compile(
-    rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    rf"""(?P<number>{UNSIGNED})
     |(?P<name>{_NAME})
     |(?P<column>`(?:[^`]|``)*+`)
     |(?P<text>"(?:[^"]|"")*+"|'(?:[^']|'')*+'|“[^”]*+”)

@@ -53,6 +53,8 @@ def read_text(data: bytes, reading: Reading, *, stacking: bool = False) -> Colum
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     data = data.replace(b"\0", b"").rstrip(b"\x1a")
+    if fenced := re.fullmatch(rb"```jsonl?\n(.*)```\s*", data, re.DOTALL):
+        data = fenced[1]
     sample = data[:SAMPLE_BYTES].decode(errors="ignore")
     reading.first_lines = [line[:300] for line in sample.split("\n", 100)[:100]]
     if special := experiments.reader_for(sample):

@@ -1,15 +1,13 @@
 """From cells to columns: numbers where every cell is one, and levels otherwise."""
 
 import re
-import unicodedata
-from collections import defaultdict
 from itertools import compress, filterfalse
 
 import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats
-from engine.data.columns import factor_from, natural_order
+from engine.data.columns import factor_from, level_sizes, natural_order, regrouped
 from engine.data.readers.cells import Columns, Texts
 from engine.data.readers.numerals import (
     GAPS,
@@ -24,6 +22,7 @@ from engine.data.readers.numerals import (
     to_numbers,
 )
 from engine.data.readers.options import Choice, Question, Reading, quoted
+from engine.data.summary import case_variants
 from engine.results.formats import counted, listed
 
 MOST_SORTED_LEVELS = 20_000  # more are identifiers or free text, and keep the order of the file
@@ -247,16 +246,10 @@ def _numbers(cells: Texts, spellings: dict[str, str], mark: str) -> Floats:
 
 def _with_case_settled(name: str, values: pd.Categorical, reading: Reading) -> pd.Categorical:
     """Levels that differ only in case are pointed out or, on request, merged into the commonest spelling."""
-    if len(values.categories) > MOST_SORTED_LEVELS:
-        return values
-    levels: list[str] = values.categories.tolist()
-    groups = defaultdict(list)
-    for index, level in enumerate(levels):
-        groups[unicodedata.normalize("NFKC", level).casefold()].append(index)
-    variants = [group for group in groups.values() if len(group) > 1]
+    variants = case_variants(values.categories, MOST_SORTED_LEVELS)
     if not variants:
         return values
-    examples = "; ".join(listed([quoted(levels[index]) for index in group], 4) for group in variants[:3])
+    examples = "; ".join(listed([quoted(level) for level in group], 4) for group in variants[:3])
     examples += f"; and {counted(len(variants) - 3, 'more set')}" if len(variants) > 3 else ""
     merging = reading.options.merge_case
     if name not in merging:
@@ -266,9 +259,6 @@ def _with_case_settled(name: str, values: pd.Categorical, reading: Reading) -> p
         )
         return values
     reading.tell(f"In {quoted(name)}, these levels were merged: {examples}.")
-    counts = np.bincount(values.codes[values.codes >= 0], minlength=len(levels))
-    for group in variants:
-        commonest = levels[group[int(np.argmax(counts[group]))]]
-        for index in group:
-            levels[index] = commonest
-    return factor(Texts.coded(values.codes, levels), {""}, sort=False, ordered=bool(values.ordered))
+    sizes = dict(zip(values.categories, level_sizes(values).tolist(), strict=True))
+    usual = {level: max(group, key=sizes.__getitem__) for group in variants for level in group}
+    return regrouped(values, [usual.get(level, level) for level in sizes], ordered=bool(values.ordered))

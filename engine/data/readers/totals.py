@@ -87,7 +87,7 @@ def _summary_label(grid: Grid, row: int) -> tuple[int, str] | None:
     if label and not any(pattern.fullmatch(label) for pattern in (TOTAL, _MEAN, _STATISTIC)):
         return None
     alike = equal_to(grid.columns[at], label)
-    return (at, label) if alike[row] and alike.sum() == 1 else None
+    return (at, label) if alike[row] and alike.sum() in (1, alike[-2:].sum()) else None
 
 
 def _sums_up(cells: Cells, *, distinctly: bool) -> bool:

@@ -18,6 +18,7 @@ Tables = Callable[[str], pd.DataFrame]
 class Applied:
     table: pd.DataFrame
     sentence: str  # what was done, for the report; the count of removed rows is added to it
+    afterword: str = ""  # what is said after that count
 
 
 class Step(Spec, frozen=True, tag_field="step", kw_only=True):

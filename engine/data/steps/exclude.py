@@ -103,11 +103,16 @@ class Exclude(Step, frozen=True, kw_only=True, tag="exclude"):
         level = np.where(np.isclose(summaries, self.threshold, rtol=1e-12, atol=0), self.threshold, summaries)
         excluded = summaries[SIDES[self.side](level, self.threshold)]
         sentence = f"Excluded {len(excluded):,} of {counted(len(summaries), 'level')} of {self.group} whose "
-        named = listed([f"{name} ({value:.4g}{self._unit})" for name, value in excluded.items()], MOST_NAMED)
+        named = listed([f"{name} ({self._shown(value)})" for name, value in excluded.items()], MOST_NAMED)
         sentence += f"{self._criterion}: {named}." if len(excluded) else f"{self._criterion}."
         if unknown := summaries.index[summaries.isna()].tolist():
             sentence += f" Kept {listed(unknown)}, for which it could not be computed."
         return Applied(table[~as_factor(table[self.group]).isin(excluded.index)], sentence)
+
+    def _shown(self, value: float) -> str:
+        """A percentage has one decimal, unless that would put it on the threshold."""
+        is_clear = self._unit and abs(value - self.threshold) >= 0.1
+        return f"{round(value, 1) if is_clear else value:.4g}{self._unit}"
 
     def relabelled(self, column: str, labels: Mapping[str, str]) -> Self:
         return self.but(level=labels.get(self.level, self.level)) if column == self.measure else self

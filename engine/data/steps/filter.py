@@ -7,13 +7,14 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 
-from engine.data.columns import check_letter_case, column, kind_of, numbers_in, typed_number
+from engine.data.columns import check_letter_case, column, kind_of, numbers_in
 from engine.data.expressions import evaluate
 from engine.data.expressions.operators import both, either, negation
 from engine.data.expressions.tokens import spelled_column, spelled_text
 from engine.data.expressions.values import Value
 from engine.data.simulated import simulated_trials
 from engine.data.steps.base import Applied, Step, Tables
+from engine.data.typed_numbers import typed_number
 from engine.results.formats import counted
 from engine.spec import Column, Spec
 
@@ -115,7 +116,9 @@ def filtered(table: pd.DataFrame, condition: Value, action: str, wording: str) -
     """A row for which the condition is unknown does not meet it."""
     truths = condition.truths
     sentence = f"{'Kept only' if action == 'keep' else 'Removed'} rows where {wording}."
-    if unknown := int(np.isnan(truths).sum()):
-        fate = "Removed" if action == "keep" else "Kept"
-        sentence += f" {fate} {counted(unknown, 'row')} for which a missing value left this unknown."
-    return Applied(table[(truths == 1) == (action == "keep")], sentence)
+    unknown, afterword = int(np.isnan(truths).sum()), ""
+    if unknown and action == "keep":
+        afterword = f"In {unknown:,} of these, a missing value left the condition unknown."
+    elif unknown:
+        afterword = f"Kept {counted(unknown, 'row')} in which a missing value left the condition unknown."
+    return Applied(table[(truths == 1) == (action == "keep")], sentence, afterword)

@@ -33,6 +33,7 @@ def answered(text, label):
         ["men,Total,30", *COUNTS[:2], "women,Total,31", *COUNTS[2:]],
         ["Total,,61", *COUNTS],
         [*COUNTS, ",,61"],
+        [*COUNTS, "Total,,61", "Total,,122"],
         [*COUNTS, "All,,61"],
         [*COUNTS, "Total (n),,61", "%,,100"],
         [*COUNTS, "", ",Mean,15.25", ",SD,9.5"],

@@ -100,9 +100,10 @@ def test_filters_keep_raw_positions_and_account_for_unknown_rows():
     kept, removed = run(table, Filter(action="keep", conditions=slow)), run(table, Filter(conditions=slow))
     assert list(kept.table.index) == [1, 3] and list(removed.table.index) == [0, 2]
     assert removed.account == (
-        "Removed rows where rt is above 200. Kept 1 row for which a missing value left this unknown. "
-        "This removed 2 of 4 rows (50.0%).",
+        "Removed rows where rt is above 200. This removed 2 of 4 rows (50.0%). "
+        "Kept 1 row in which a missing value left the condition unknown.",
     )
+    assert kept.account[0].endswith("(50.0%). In 1 of these, a missing value left the condition unknown.")
     conditions = (Condition("kind", "in", ("filler", "practice")), Condition("rt", "missing"))
     assert list(run(table, Filter(combine="or", conditions=conditions)).table.index) == [1, 3]
     with pytest.raises(InputError, match='Did you mean "filler"'):

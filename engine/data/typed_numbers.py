@@ -1,0 +1,27 @@
+"""Numbers as they are typed into cells, forms, expressions and tools. `readers.numerals` has those of files."""
+
+import math
+import re
+
+from engine.errors import InputError
+
+UNSIGNED = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+MINUS_SIGNS = str.maketrans("−–", "--")
+
+_NUMBER = re.compile(rf" *[-+]?{UNSIGNED} *")
+
+
+def number_in(text: str) -> float:
+    """NaN unless the text is a plain, finite number."""
+    number = float(text) if _NUMBER.fullmatch(text) else math.nan
+    return number if math.isfinite(number) else math.nan
+
+
+def typed_number(text: str) -> float:
+    """A comma is a decimal mark, unless it could as well separate thousands."""
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text.strip()):
+        raise InputError(f'"{text}" could be read in two ways. Write it with a decimal point, or with no comma.')
+    number = number_in(text.replace(",", ".").translate(MINUS_SIGNS))
+    if math.isnan(number):
+        raise InputError(f'"{text[:60]}" is not a number.')
+    return number
