@@ -1,18 +1,24 @@
 """One result, block under block."""
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from collections import deque
+
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from engine.results.blocks import Notice, Result, Table, Text
+from engine.results.blocks import Notice, Plot, Result, Table, Text
 from engine.results.typography import left_to_right
 from gui import theme
 from gui.output.table_view import TableView
 from gui.widgets import button, label, tooltip
 
 LOOKS = {"finding": "", "body": "", "note": "muted", "heading": "heading", "code": "code"}
+TABLES_AT_ONCE = 3  # about a screenful
 
 
 class ResultPage(QFrame):
+    """A long page is built a slice at a time, and only while it is on show, so that the window keeps moving."""
+
     remedy_chosen = Signal(object)
     copy_requested = Signal(object)  # a table
     menu_requested = Signal(object, QPoint)  # for a table, at a point on the screen
@@ -20,24 +26,53 @@ class ResultPage(QFrame):
     def __init__(self, result: Result) -> None:
         super().__init__()
         self.result = result
-        self.tables: dict[str, TableView] = {}
-        self.remedy_buttons: list[QPushButton] = []
+        self._tables: dict[str, TableView] = {}
+        self._remedy_buttons: list[QPushButton] = []
+        self._outdated = False
+        self._waiting = deque(block for block in result.blocks if not isinstance(block, Plot))
         self.setProperty("look", "page")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(18, 2, 18, 18)
-        layout.setSpacing(7)
-        layout.addWidget(label(left_to_right(result.title), "title"))
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(18, 2, 18, 18)
+        self._layout.setSpacing(7)
+        self._layout.addWidget(label(left_to_right(result.title), "title"))
         if result.subtitle:
-            layout.addWidget(label(left_to_right(result.subtitle), "muted"))
-        for block in result.blocks:
+            self._layout.addWidget(label(left_to_right(result.subtitle), "muted"))
+        self._layout.addStretch(1)
+        self._timer = QTimer(self, singleShot=True, interval=1)
+        self._timer.timeout.connect(lambda: self._build(TABLES_AT_ONCE))
+
+    @property
+    def tables(self) -> dict[str, TableView]:
+        self._build(len(self._waiting))
+        return self._tables
+
+    @property
+    def remedy_buttons(self) -> list[QPushButton]:
+        self._build(len(self._waiting))
+        return self._remedy_buttons
+
+    def set_outdated(self, outdated: bool) -> None:
+        """A remedy was worked out for the options as they were."""
+        self._outdated = outdated
+        for remedy in self._remedy_buttons:
+            remedy.setEnabled(not outdated)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._build(TABLES_AT_ONCE)
+
+    def _build(self, n_tables: int) -> None:
+        while self._waiting and n_tables:
+            block, end = self._waiting.popleft(), self._layout.count() - 1
             if isinstance(block, Text):
-                layout.addSpacing(8 * (block.role in ("heading", "code")))
-                layout.addWidget(label(left_to_right(block.text), LOOKS[block.role]))
-            elif isinstance(block, Notice):
-                layout.addWidget(self._notice(block))
-            elif isinstance(block, Table):
-                layout.addWidget(self._table(block))
-        layout.addStretch(1)
+                widget: QWidget = label(left_to_right(block.text), LOOKS[block.role])
+                widget.setContentsMargins(0, 8 * (block.role in ("heading", "code")), 0, 0)
+            else:
+                widget = self._notice(block) if isinstance(block, Notice) else self._table(block)
+            self._layout.insertWidget(end, widget)
+            widget.show()
+            n_tables -= isinstance(block, Table)
+        if self._waiting and self.isVisible():
+            self._timer.start()
 
     def _notice(self, notice: Notice) -> QWidget:
         card = QFrame()
@@ -49,7 +84,8 @@ class ResultPage(QFrame):
             fix.setMinimumWidth(60)
             fix.setToolTip(tooltip(remedy.label))
             layout.addWidget(fix, alignment=Qt.AlignmentFlag.AlignLeft)
-            self.remedy_buttons.append(fix)
+            fix.setEnabled(not self._outdated)
+            self._remedy_buttons.append(fix)
         return card
 
     def _table(self, table: Table) -> QWidget:
@@ -80,7 +116,7 @@ class ResultPage(QFrame):
         header.addSpacing(10)
         header.addWidget(copy)
         header.addWidget(more)
-        self.tables[table.title] = view = TableView(table)
+        self._tables[table.title] = view = TableView(table)
         view.copy_requested.connect(self.copy_requested)
         layout.addWidget(view)
         if table.note:

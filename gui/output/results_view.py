@@ -40,6 +40,9 @@ class ResultsView(QWidget):
         self._buttons.addStretch()
         self._area = scrolling(self.page)
         self._area.setAccessibleName("Results")
+        self._position = 0  # where the user last scrolled to; a new page returns there as it grows
+        self._area.verticalScrollBar().actionTriggered.connect(self._keep_position)
+        self._area.verticalScrollBar().rangeChanged.connect(self._restore_position)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -72,12 +75,10 @@ class ResultsView(QWidget):
             self._show(result, entry.id if entry else "")
         self.banner.setText("Out of date. Updating…" if state.updating else "Out of date: data or options have changed")
         self.banner.setVisible(state.outdated)
-        for remedy in self.page.remedy_buttons:
-            remedy.setEnabled(not state.outdated)
+        self.page.set_outdated(state.outdated)
 
     def _show(self, result: Result, entry_id: str) -> None:
-        bar = self._area.verticalScrollBar()
-        position = bar.value() if entry_id == self._entry_id else 0
+        self._position = self._position if entry_id == self._entry_id else 0
         self._entry_id = entry_id
         old = self._area.takeWidget()
         self.page = ResultPage(result)
@@ -90,4 +91,10 @@ class ResultsView(QWidget):
         self.page.copy_requested.connect(self.copy_requested)
         self.page.menu_requested.connect(self.menu_requested)
         self._area.setWidget(self.page)
-        bar.setValue(position)
+        self._restore_position()
+
+    def _keep_position(self) -> None:
+        self._position = self._area.verticalScrollBar().sliderPosition()
+
+    def _restore_position(self) -> None:
+        self._area.verticalScrollBar().setValue(self._position)
