@@ -11,6 +11,11 @@ from threadpoolctl import threadpool_info
 from engine.errors import InputError
 
 
+def workers_left():
+    """The process that reads statistical files is a daemon, and stays for the next file."""
+    return [child for child in multiprocessing.active_children() if not child.daemon]
+
+
 def draw(index, rng, progress):
     return index, rng.random(), os.getpid(), max(pool["num_threads"] for pool in threadpool_info())
 

@@ -1,4 +1,3 @@
-import multiprocessing
 import os
 import subprocess
 import sys
@@ -12,6 +11,7 @@ from engine.errors import Cancelled, InputError
 from engine.parallel import run_replicates
 from engine.progress import Progress
 from tests import replicates
+from tests.replicates import workers_left
 
 
 def test_results_do_not_depend_on_the_workers():
@@ -22,7 +22,7 @@ def test_results_do_not_depend_on_the_workers():
     assert {row[2] for row in here} == {os.getpid()}, "a small job stays in this process"
     assert os.getpid() not in {row[2] for row in apart}
     assert {row[3] for row in here + apart} == {1}, "one BLAS thread each"
-    assert not multiprocessing.active_children()
+    assert not workers_left()
     assert run_replicates(replicates.draw, 1, 6, Progress(), "Drawing")[0][1] not in {row[1] for row in here}
 
 
@@ -30,13 +30,13 @@ def test_cancel_stops_workers_in_the_middle_of_a_replicate(tmp_path):
     progress = Progress(lambda text, fraction: any(tmp_path.iterdir()) and progress.cancel())
     with pytest.raises(Cancelled):
         run_replicates(partial(replicates.endless, tmp_path), 50, 1, progress, "Waiting", workers=2)
-    assert not multiprocessing.active_children()
+    assert not workers_left()
 
 
 def test_an_error_in_a_worker_reaches_the_caller():
     with pytest.raises(InputError, match="Not these data"):
         run_replicates(replicates.refuse, 4, 1, Progress(), "Refusing", workers=2)
-    assert not multiprocessing.active_children()
+    assert not workers_left()
 
 
 def test_the_work_of_a_dead_worker_is_done_here():

@@ -1,6 +1,5 @@
 """The adviser, ANOVA, the bootstrap and power, by mouse."""
 
-import multiprocessing
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -12,6 +11,7 @@ from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula
 from engine.models.spec import ModelSpec
 from tests.driving import choose, click, find_button, menu_action, read_table, settle
+from tests.replicates import workers_left
 
 MODEL = ModelSpec(Formula.parse("correct ~ clause + (1 | subject) + (1 | item)"))
 
@@ -88,7 +88,7 @@ def test_a_study_is_planned_with_no_data_open(window):
 def test_closing_the_window_leaves_no_worker(window, qtbot, monkeypatch):
     monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
     window.session.add_dataset("Trials", simulated_trials(), [BootstrapAnalysis(MODEL, replicates=100_000)])
-    qtbot.waitUntil(lambda: len(multiprocessing.active_children()) == 2, timeout=60_000)
+    qtbot.waitUntil(lambda: len(workers_left()) == 2, timeout=60_000)
     window.session.history.setClean()
     window.close()
-    assert not multiprocessing.active_children()
+    assert not workers_left()
