@@ -71,7 +71,8 @@ class Frame:
         """A sentence on the rows that were left out, or nothing."""
         if not self.n_incomplete:
             return ""
-        return f"{counted(self.n_incomplete, 'observation')} left out for missing {listed(self.incomplete_columns)}."
+        names = " or ".join(listed(self.incomplete_columns).rsplit(" and ", len(self.incomplete_columns) > 1))
+        return f"{counted(self.n_incomplete, 'observation')} left out for missing {names}."
 
 
 def make_frame(data: pd.DataFrame, names: Iterable[str], counts: str = "", tallies: Collection[str] = ()) -> Frame:

@@ -30,12 +30,25 @@ def fit_together(data: pd.DataFrame, specs: Sequence[ModelSpec], progress: Progr
     for number, spec in enumerate(specs):
         progress.report(f"Fitting model {number + 1} of {len(specs)}", number / len(specs))
         fits.append(fit_model(data, spec, progress.quiet()))
+    fits = _one_count_family(data, specs, fits, progress)
     _require_one_likelihood(fits)
     if any(fit.penalised for fit in fits):
         # Firth's penalty and the weak priors cannot be set against each other.
         weak = not all(firth_applies(fit.model.problem) for fit in fits)
         fits = [_penalised(fit, weak, progress) for fit in fits]
     return fits
+
+
+def _one_count_family(
+    data: pd.DataFrame, specs: Sequence[ModelSpec], fits: list[FittedModel], progress: Progress
+) -> list[FittedModel]:
+    """A model that lacks a predictor looks overdispersed, so the negative binomial stays only if all needed it."""
+    if all(fit.model.poisson_dispersion for fit in fits):
+        return fits
+    return [
+        fit_model(data, spec.but(family="poisson"), progress.quiet()) if fit.model.poisson_dispersion else fit
+        for spec, fit in zip(specs, fits, strict=True)
+    ]
 
 
 def _penalised(fit: FittedModel, weak_priors: bool, progress: Progress) -> FittedModel:

@@ -13,18 +13,21 @@ import pandas as pd
 
 from engine.arrays import Floats
 from engine.errors import InputError
+from engine.models.family_choice import is_table
 from engine.models.notices import fit_notices
 from engine.models.robust import robust_covariance
 from engine.models.setup import Model, set_up
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
 from engine.results.blocks import Notice
+from engine.stats.dispersion import Dispersion, measure_dispersion
 from engine.stats.estimator import Solution, solve
 from engine.stats.families import Family
 from engine.stats.firth import firth_applies
 from engine.stats.inference import critical_value, two_sided_p
 from engine.stats.mixed.solver import WarmStart
 from engine.stats.problem import Estimate, Problem
+from engine.stats.residuals import has_categories
 from engine.stats.threads import one_thread
 
 
@@ -112,6 +115,14 @@ class FittedModel:
         return self.n_obs - len(self.estimate.beta) if self.is_linear else math.inf
 
     @property
+    def df_residual(self) -> int:
+        return self.n_obs - (self.n_params if self.is_mixed or has_categories(self.family) else len(self.estimate.beta))
+
+    @cached_property
+    def dispersion(self) -> Dispersion | None:
+        return measure_dispersion(self.family, self.linear_predictor, self.estimate.extra, self.df_residual)
+
+    @property
     def sigma(self) -> float:
         """The residual SD of a normal outcome; in an ordinary linear model, on the residual degrees of freedom."""
         return math.exp(self.estimate.extra[0]) * math.sqrt(self.n_obs / self.test_df if self.is_linear else 1)
@@ -180,12 +191,13 @@ class FittedModel:
         if self.is_firth and len(problem.x) == len(x) and problem.x.shape[1] < x.shape[1]:
             problem = replace(problem, full_x=x)
         same_groups = problem.random is self.model.problem.random
+        start = self.warm_start if same_groups else replace(self.warm_start, groups=())
         with one_thread():
             return self.solution.estimator.fit(
                 problem,
                 progress.quiet(),
                 standard_errors=standard_errors,
-                start=self.warm_start if same_groups else replace(self.warm_start, groups=()),
+                start=None if self.estimate.ran_away and not self.is_mixed else start,
                 structure=self.model.structure if same_groups else None,
             )
 
@@ -203,10 +215,20 @@ def fitting() -> Iterator[None]:
 
 
 def fit_model(data: pd.DataFrame, spec: ModelSpec, progress: Progress) -> FittedModel:
+    """Where no family was chosen, overdispersed counts get the negative binomial."""
     with fitting():
-        model = set_up(data, spec)
-        progress.check()
-        fit = FittedModel(model, solve(model.problem, spec.method, model.points, progress, structure=model.structure))
-        if not np.isfinite(fit.log_likelihood + fit.covariance.sum()):
-            raise np.linalg.LinAlgError("its numbers overflow")
+        fit = _solved(set_up(data, spec), progress)
+        is_open = fit.family.name == "poisson" and not (spec.family or fit.is_robust) and fit.converged
+        # In a table, excess variation is an association that the model lacks.
+        if is_open and fit.dispersion and fit.dispersion.is_excessive and not is_table(fit.model.frame, spec):
+            wider = set_up(data, spec.but(family="negative_binomial"))
+            return _solved(replace(wider, poisson_dispersion=fit.dispersion), progress)
         return fit
+
+
+def _solved(model: Model, progress: Progress) -> FittedModel:
+    progress.check()
+    fit = FittedModel(model, solve(model.problem, model.spec.method, model.points, progress, structure=model.structure))
+    if not np.isfinite(fit.log_likelihood + fit.covariance.sum()):
+        raise np.linalg.LinAlgError("its numbers overflow")
+    return fit

@@ -13,7 +13,7 @@ from engine.progress import Progress
 from engine.stats.discrimination import Ranking
 from engine.stats.glm import fit_ordinary
 from engine.stats.problem import Estimate
-from engine.stats.residuals import excess_variance_p, has_categories, pearson_residuals, unit_deviances
+from engine.stats.residuals import has_categories, unit_deviances
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,6 @@ class Goodness:
         return self._deviance(eta, extra)
 
     @property
-    def df_residual(self) -> int:
-        return residual_df(self.fit)
-
-    @property
     def explained(self) -> float:
         """The share of the deviance that the predictors account for; in a linear model, R²."""
         return 1 - self.deviance / (self.null_deviance or math.nan)
@@ -63,7 +59,7 @@ class Goodness:
         """Pseudo-R² is that of single trials, so it is the same however the rows are aggregated."""
         fit, family = self.fit, self.fit.family
         if family.name == "gaussian":
-            adjusted = 1 - (1 - self.explained) * (fit.n_obs - 1) / (self.df_residual or math.nan)
+            adjusted = 1 - (1 - self.explained) * (fit.n_obs - 1) / (fit.df_residual or math.nan)
             return {"R²": self.explained, "Adjusted R²": adjusted}
         constant, n = family.constant() if family.name == "binomial" else 0.0, float(family.sizes.sum())
         full, null = fit.log_likelihood - constant, self._null.log_likelihood - constant
@@ -73,37 +69,6 @@ class Goodness:
             "Cox-Snell R²": cox_snell,
             "McFadden R²": 1 - full / null,
         }
-
-
-def residual_df(fit: FittedModel) -> int:
-    return fit.n_obs - (fit.n_params if fit.is_mixed or has_categories(fit.family) else len(fit.estimate.beta))
-
-
-@dataclass(frozen=True)
-class Dispersion:
-    pearson: float
-    df: int
-    p: float  # of the score test of overdispersion
-
-    @property
-    def ratio(self) -> float:
-        return self.pearson / self.df
-
-
-def pearson_chi_square(fit: FittedModel) -> float:
-    return float(fit.family.counts @ pearson_residuals(fit.family, fit.linear_predictor, fit.estimate.extra) ** 2)
-
-
-def dispersion(fit: FittedModel) -> Dispersion | None:
-    """For counts, and for successes out of several trials; a single trial cannot be overdispersed."""
-    family, df = fit.family, residual_df(fit)
-    applies = family.link_name == "log" or (family.name == "binomial" and (family.sizes > family.counts).any())
-    if not applies or df < 1:
-        return None
-    p = math.nan
-    if family.name != "negative_binomial":
-        p = excess_variance_p(family, fit.linear_predictor, fit.estimate.extra, 1 - df / fit.n_obs)
-    return Dispersion(pearson_chi_square(fit), df, p)
 
 
 @dataclass(frozen=True)

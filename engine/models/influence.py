@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, chunks
 from engine.errors import InputError
 from engine.models.fitted import FittedModel
 from engine.models.predictions import CELLS_AT_ONCE, Grid, Response, covariance_root
@@ -82,7 +82,7 @@ def _of_categories(fit: FittedModel, progress: Progress) -> Influence:
     n = len(problem.x)
     leverage, distance, offset = np.zeros(n), np.zeros(n), np.broadcast_to(problem.offset, n)
     step = CELLS_AT_ONCE // (4 * k * k)
-    for rows in (slice(start, start + step) for start in range(0, n, step)):
+    for rows in chunks(n, step):
         progress.report("Working out leverage", rows.start / n)
         response = Response(fit, Grid(problem.x[rows], (), offset[rows]))
         p = response.values.T

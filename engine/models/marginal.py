@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, chunks
 from engine.data.columns import level_name
 from engine.design.codings import reference_level
 from engine.design.matrices import FactorEncoder
@@ -126,7 +126,7 @@ def _total(
     offset = np.broadcast_to(maker.offset({name: np.atleast_1d(given) for name, given in exposures.items()}), n)
     parts = []
     step = max(CELLS_AT_ONCE // (len(model.kept) + 10 * len(model.outcome.levels) ** 2), 1)
-    for rows in (slice(start, start + step) for start in range(0, n, step)):
+    for rows in chunks(n, step):
         progress.check()
         grid = maker.of({v: values[rows] for v, values in settings.items()}, len(offset[rows]), offset[rows])
         response = Response(fit, grid, averaged=True)

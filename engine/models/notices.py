@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from engine.design.matrices import FactorEncoder
 from engine.models.culprits import culprits
-from engine.models.outcome import are_proportions
+from engine.models.outcome_notices import outcome_notices
 from engine.models.random_notices import random_notices
 from engine.models.robust import clusters_of
 from engine.models.setup import Model
@@ -14,12 +13,11 @@ from engine.stats.estimator import Solution
 from engine.stats.firth import firth_applies
 
 FEW_CLUSTERS = 30
-MOST_SCALE_POINTS = 11
 POISSON_LIKE = 1e6  # theta over the largest count, beyond which the extra variance is nothing
 
 
 def fit_notices(model: Model, solution: Solution) -> list[Notice]:
-    found = [_trouble(model, solution), _guessed_family(model), _aliased(model), _few_clusters(model)]
+    found = [_trouble(model, solution), *outcome_notices(model), _aliased(model), _few_clusters(model)]
     return [*filter(None, [*found, _no_overdispersion(model, solution)]), *random_notices(model, solution)]
 
 
@@ -43,47 +41,6 @@ def _trouble(model: Model, solution: Solution) -> Notice | None:
         f"{cause}, so these estimates come from {method}, which keeps them finite. The data show the direction of "
         "a separated effect, but set no real limit to its size."
     )
-
-
-def _guessed_family(model: Model) -> Notice | None:
-    """Numbers do not say what they measure, so a doubtful guess is said aloud."""
-    spec, family, name = model.spec, model.problem.family, model.outcome.name
-    if spec.family or spec.link or family.name not in ("gaussian", "poisson"):
-        return None
-    y, linear = family.y, spec.but(family="gaussian")
-    if are_proportions(y):
-        remedies = [linear.but(robust=not model.groupings).as_remedy("Keep the linear model")]
-        if size := spec.weights or spec.counts:
-            with_trials = spec.but(formula=spec.formula.but(trials=size), weights="", counts="")
-            remedies.insert(0, with_trials.as_remedy(f"Use {size} as the number of trials"))
-        return Notice(
-            f"{name} looks like proportions, but has no numbers of trials, so this is a linear model. That can "
-            "mislead, above all near 0 and 1. For a logistic model, choose the number of trials under More options, "
-            '"Out of", or analyse the single trials.',
-            "warning",
-            tuple(remedies),
-        )
-    if spec.formula.offsets or spec.weights:
-        return None
-    if family.name == "gaussian":
-        if y.min() < 0 or (y != np.round(y)).any() or not _is_table(model):
-            return None
-        text = f"{name} was taken for a measurement. If it holds the counts of a table, use a log-linear model."
-        return Notice(text, "info", (spec.but(family="poisson").as_remedy("Treat it as counts"),))
-    if y.min() == 0 or _is_table(model):
-        return None
-    remedies = [linear.as_remedy("Treat it as a measurement")]
-    if y.max() <= MOST_SCALE_POINTS:
-        remedies.insert(0, spec.but(family="ordinal").as_remedy("Treat it as a rating scale"))
-    text = f"{name} holds whole numbers and was taken for a count, although it is never 0."
-    return Notice(text, "warning", tuple(remedies))
-
-
-def _is_table(model: Model) -> bool:
-    """Whether there is one row for each combination of some factors."""
-    columns = [v.column for v, encoder in model.design.encoders.items() if isinstance(encoder, FactorEncoder)]
-    n_rows = len(model.frame.rows)
-    return bool(columns) and n_rows <= 10_000 and len(model.frame.factor(*columns).levels) == n_rows
 
 
 def _aliased(model: Model) -> Notice | None:

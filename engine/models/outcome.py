@@ -9,13 +9,13 @@ from engine.design.codings import Coding, reference_level
 from engine.design.frame import Factor, Frame
 from engine.design.terms import quoted
 from engine.errors import InputError
-from engine.models.spec import LINKS_OF, FamilyName, ModelSpec
+from engine.models.family_choice import are_proportions, usual_family
+from engine.models.spec import LINKS_OF, ModelSpec
 from engine.results.formats import listed
 from engine.stats.families import Binomial, Family, Gaussian, Multinomial, NegativeBinomial, Ordinal, Poisson
 from engine.stats.links import LINKS
 
 MOST_CATEGORIES = 30
-LARGEST_SMALLEST_COUNT = 50  # whole numbers that never come this near zero are measurements, such as milliseconds
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Outcome:
 
 def make_outcome(frame: Frame, spec: ModelSpec) -> Outcome:
     name = spec.formula.outcome
-    family = spec.family or _usual_family(frame, spec)
+    family = spec.family or usual_family(frame, spec)
     link = spec.link or LINKS_OF[family][0]
     if link not in LINKS_OF[family]:
         raise InputError(f"The {family} family has no {link} link. It has {listed(LINKS_OF[family])}.")
@@ -93,10 +93,6 @@ def with_successes(frame: Frame, spec: ModelSpec) -> Frame:
     return replace(frame, columns={**frame.columns, name: np.round(successes)})
 
 
-def are_proportions(values: Floats) -> bool:
-    return bool(values.min() >= 0 and values.max() <= 1 and (values != np.round(values)).any())
-
-
 def trials_of(frame: Frame, spec: ModelSpec) -> Floats:
     formula = spec.formula
     successes = frame.numbers(formula.outcome)
@@ -110,25 +106,6 @@ def trials_of(frame: Frame, spec: ModelSpec) -> Floats:
             f"Every trial is a {'success' if successes.any() else 'failure'}, so there is nothing to model."
         )
     return trials
-
-
-def _usual_family(frame: Frame, spec: ModelSpec) -> FamilyName:
-    if spec.formula.is_aggregated or spec.event or spec.formula.strata:
-        return "binomial"
-    values = frame.columns[spec.formula.outcome]
-    if isinstance(values, Factor):
-        return "binomial" if len(values.levels) <= 2 else "ordinal" if values.ordered else "multinomial"
-    low, high = values.min(), values.max()
-    if spec.link in ("log", "identity"):
-        return "poisson" if spec.link == "log" else "gaussian"
-    if are_proportions(values):
-        return "binomial" if spec.link else "gaussian"
-    if ((values == low) | (values == high)).all():
-        return "binomial"
-    if spec.link or spec.weights:
-        return "ordinal" if spec.link else "gaussian"
-    is_count = low >= 0 and (values == np.round(values)).all()
-    return "poisson" if is_count and (low <= LARGEST_SMALLEST_COUNT or spec.formula.offsets) else "gaussian"
 
 
 def _binary(frame: Frame, spec: ModelSpec, factor: Factor, link: str) -> Outcome:

@@ -10,13 +10,14 @@ from typing import Any, Literal
 import numpy as np
 from scipy import special
 
-from engine.arrays import Floats
+from engine.arrays import Floats, chunks
 from engine.data.columns import level_name
 from engine.design.matrices import Design, Encoder, FactorEncoder, Settings
 from engine.design.terms import Variable
 from engine.design.transforms import learn_basis
 from engine.errors import InputError
 from engine.models.fitted import FittedModel
+from engine.stats.families.conditional import Conditional
 from engine.stats.inference import critical_value
 from engine.stats.residuals import has_categories
 
@@ -80,9 +81,12 @@ class GridMaker:
 
     def at(self, values: Values) -> Grid:
         """`values` gives, for some columns, the level or number in each row."""
-        model, n_rows = self._model, max(map(len, values.values()), default=1)
-        settings = {v: self._setting(v, values[v.column]) for v in model.encoders if v.column in values}
-        return self.of(settings, n_rows, self.offset(values))
+        return self.of(*self._settings(values), self.offset(values))
+
+    def changes(self, values: Values) -> Floats:
+        """In x, from each odd row of the values to the next. A change may be estimable where neither row is."""
+        full = self._matrix(self._model.design, *self._settings(values))
+        return self._estimable(full[1::2] - full[::2])
 
     def offset(self, values: Values) -> Floats | float:
         frame = self._model.frame
@@ -93,20 +97,28 @@ class GridMaker:
         return total
 
     def of(self, settings: Settings, n_rows: int, offset: Floats | float) -> Grid:
-        model = self._model
-        averaged = {variable: self._averaged(variable) for variable in model.encoders if variable not in settings}
+        z = (
+            np.hstack([self._matrix(design, settings, n_rows) for design in grouping.designs])[:, grouping.kept]
+            for grouping in self._model.groupings
+        )
+        return Grid(self._estimable(self._matrix(self._model.design, settings, n_rows)), tuple(z), offset)
 
-        def matrix(design: Design) -> Floats:
-            stand_in: Any = copy.copy(design)
-            stand_in.encoders = design.encoders | averaged
-            return np.asarray(stand_in.matrix(settings, n_rows))
+    def _settings(self, values: Values) -> tuple[Settings, int]:
+        settings = {v: self._setting(v, values[v.column]) for v in self._model.encoders if v.column in values}
+        return settings, max(map(len, values.values()), default=1)
 
-        full = matrix(model.design)
-        x = full[:, model.kept]
-        if not model.kept.all():
-            x[~np.isclose(x @ self._aliases, full[:, ~model.kept], rtol=1e-6, atol=1e-6).all(axis=1)] = np.nan
-        z = (np.hstack([*map(matrix, grouping.designs)])[:, grouping.kept] for grouping in model.groupings)
-        return Grid(x, tuple(z), offset)
+    def _matrix(self, design: Design, settings: Settings, n_rows: int) -> Floats:
+        stand_in: Any = copy.copy(design)
+        stand_in.encoders = design.encoders | {v: self._averaged(v) for v in design.encoders if v not in settings}
+        return np.asarray(stand_in.matrix(settings, n_rows))
+
+    def _estimable(self, full: Floats) -> Floats:
+        """The columns that were kept, with NaN in the rows that depend on the others."""
+        kept = self._model.kept
+        x = full[:, kept]
+        if not kept.all():
+            x[~np.isclose(x @ self._aliases, full[:, ~kept], rtol=1e-6, atol=1e-6).all(axis=1)] = np.nan
+        return x
 
     def mean(self, column: str) -> float:
         return float(np.average(self._model.frame.numbers(column), weights=self._fit.family.sizes))
@@ -116,6 +128,8 @@ class GridMaker:
         """The columns that were left out, as combinations of those kept."""
         model = self._model
         full = model.design.matrix(model.settings, len(model.frame.rows))
+        if isinstance(self._fit.family, Conditional):
+            full = self._fit.family.within_sets(full)
         kept, aliased = full[:, model.kept], full[:, ~model.kept]
         lengths = np.linalg.norm(kept, axis=0)
         return np.asarray(np.linalg.lstsq(kept / lengths, aliased)[0] / lengths[:, None])
@@ -229,7 +243,7 @@ class Response:
         roots = covariance_root(self._spread) if width > 1 else np.sqrt(np.maximum(self._spread, 0))
         nodes, weights = _normal_nodes(width, np.abs(roots).max())
         parts, step = [], max(CELLS_AT_ONCE // nodes.size, 1)
-        for rows in (slice(start, start + step) for start in range(0, n, step)):
+        for rows in chunks(n, step):
             shifted = eta[:, rows, None] + roots[rows].transpose(1, 0, 2) @ nodes.T
             parts.append(family.mean(shifted.ravel(), extra).reshape(-1, *shifted.shape[1:]) @ weights)
         return np.hstack(parts)

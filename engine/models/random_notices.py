@@ -17,6 +17,7 @@ NEGLIGIBLE = 1e-6  # as a variance of eta, or as a share of an effect's variance
 
 def random_notices(model: Model, solution: Solution) -> list[Notice]:
     notices = [_runaway_notice(model, solution)] if solution.trouble == "runaway" and model.groupings else []
+    singular = []
     for grouping, group in zip(model.groupings, solution.estimate.groups, strict=True):
         if len(grouping.levels) < FEWEST_LEVELS:
             notices.append(_few_levels_notice(model, grouping))
@@ -27,9 +28,12 @@ def random_notices(model: Model, solution: Solution) -> list[Notice]:
             )
             notices.append(Notice(text, "warning", _removals(model, grouping, constant)))
         elif group.rank < len(group.covariance) and not solution.estimate.ran_away:
-            notices.append(_singular_notice(model, grouping, group))
+            singular.append(_redundancy(model, grouping, group))
         if not grouping.kept.all():
             notices.append(Notice(f"Some slopes by {grouping.name} repeat the ones before them, and were left out."))
+    if singular:
+        text = f"Singular fit: {'; '.join(facts for facts, _ in singular)}. The fixed effects are still valid."
+        notices.append(Notice(text, "info", tuple(remedy for _, remedies in singular for remedy in remedies)))
     return notices
 
 
@@ -70,7 +74,7 @@ def _constant_slopes(grouping: Grouping) -> list[Term]:
     return [term for term in dict.fromkeys(terms) if term and term not in varying]
 
 
-def _singular_notice(model: Model, grouping: Grouping, group: GroupEstimate) -> Notice:
+def _redundancy(model: Model, grouping: Grouping, group: GroupEstimate) -> tuple[str, tuple[Remedy, ...]]:
     """Goes through the effects in order, as for aliased columns, and names those that add no variance of their own."""
     width, name = model.problem.family.width, grouping.name
     sizes = np.tile(np.sqrt((grouping.effects.z**2).mean(axis=0)), width) / model.problem.family.unit
@@ -84,18 +88,23 @@ def _singular_notice(model: Model, grouping: Grouping, group: GroupEstimate) -> 
             implied.append(j)
         else:
             left = left - np.outer(left[j], left[j] / left[j, j])
-    labels, terms = effect_labels(model, grouping), grouping.term_of_effect * width
-    parts = []
-    if absent:
-        parts.append(f"{listed([labels[j] for j in absent], 4)} {'shows' if len(absent) == 1 else 'show'} no variation")
-    if implied:
-        follows = "follows" if len(implied) == 1 else "follow"
-        parts.append(f"{listed([labels[j] for j in implied], 4)} {follows} exactly from the other effects")
-    text = (
-        f"Singular fit: across {name}, {' and '.join(parts)}. The data support {group.rank} of these "
-        f"{counted(len(left), 'random effect')}. The fixed effects are still valid, and a simpler model may do as well."
+    terms = grouping.term_of_effect * width
+
+    def named(effects: list[int], singular: str, plural: str) -> str:
+        own = dict.fromkeys(terms[j] for j in effects)
+        names = [
+            "part of " * (sum(terms[j] == term for j in effects) < terms.count(term))
+            + (f"the slope of {term_label(term)}" if term else "the intercept")
+            for term in own
+        ]
+        return f"{listed(names, 4)} {singular if len(names) == 1 else plural}" if names else ""
+
+    parts = (
+        named(absent, "does not vary", "do not vary"),
+        named(implied, "follows from the other effects", "follow from the other effects"),
     )
-    return Notice(text, "info", _removals(model, grouping, [terms[j] for j in (*absent, *implied)]))
+    facts = ", and ".join(filter(None, parts)) or "some effects follow from the others"
+    return f"across {name}, {facts}", _removals(model, grouping, [terms[j] for j in (*absent, *implied)])
 
 
 def effect_labels(model: Model, grouping: Grouping) -> list[str]:

@@ -16,6 +16,7 @@ from engine.errors import InputError
 from engine.models.groupings import Grouping, make_groupings
 from engine.models.outcome import Outcome, make_outcome, trials_of, with_successes
 from engine.models.spec import ModelSpec
+from engine.stats.dispersion import Dispersion
 from engine.stats.families import Binomial, Family, Gaussian
 from engine.stats.families.conditional import Conditional
 from engine.stats.glm import least_squares
@@ -38,6 +39,7 @@ class Model:
     groupings: tuple[Grouping, ...]
     problem: Problem
     idle_sets: tuple[int, int] = (0, 0)  # the matched sets left out for having one outcome, and their observations
+    poisson_dispersion: Dispersion | None = None  # if that is why the family is the negative binomial
 
     @cached_property
     def structure(self) -> Structure | None:

@@ -3,11 +3,10 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from engine.arrays import Floats
+from engine.arrays import Floats, chunks
 from engine.stats.families import Point
 from engine.stats.families.conditional import MatchedPoint
 from engine.stats.problem import Problem
-from engine.stats.whitening import chunks
 
 
 def weighted_products(x: Floats, weight: Floats, width: int = 1) -> Floats:

@@ -79,26 +79,3 @@ def pearson_residuals(family: Family, eta: Floats, extra: Floats) -> Floats:
         return np.asarray(_signs(family, eta, extra) * np.sqrt(odds_against))
     expected = moments(family, eta, extra)
     return np.asarray((family.y - expected.mean) / np.sqrt(expected.variance))
-
-
-def excess_variance_p(family: Family, eta: Floats, extra: Floats, mean_leverage: float) -> float:
-    """A one-sided score test of more variance than binomial or Poisson, which holds for sparse counts too.
-
-    With e the error of a single trial, T = the sum of e_i e_j over a row's distinct trials has mean 0. The weighted
-    sum of T over rows is referred to the chi-square distribution that shares its first three cumulants.
-    """
-    expected = moments(family, eta, extra)
-    error, variance = family.y - expected.mean, expected.variance
-    skew: Floats | float = 1.0  # a Poisson count is a binomial one of endless trials
-    share: Floats | float = 0.0
-    if isinstance(family, Binomial):
-        skew, share = 1 - 2 * expected.mean / family.trials, 1 / family.trials
-    scale = np.maximum(variance, 1)
-    unit = variance / scale
-    statistic = family.counts @ ((error**2 - skew * error) / scale - unit * (1 - mean_leverage * (1 - share)))
-    second = 2 * unit**2 * (1 - share)
-    k2, k3 = family.counts @ second, family.counts @ (second * (4 * unit * (1 - 2 * share) + 2 * skew**2 / scale))
-    if k2 < 1e-12 or k3 < 1e-12:
-        return np.nan
-    df = 8 * k2**3 / k3**2
-    return float(special.chdtrc(df, max(df + statistic * np.sqrt(2 * df / k2), 0)))

@@ -5,19 +5,14 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import lapack
 
-from engine.arrays import Booleans, Floats
+from engine.arrays import Booleans, Floats, chunks
 from engine.stats.problem import Problem
 
-ROWS_AT_ONCE = 4096  # keeps a working copy of the rows in the cache
 ALIASED = 1e-11  # a column is aliased if less than this share of its sum of squares is its own
 
 
 def has_intercept(x: Floats) -> bool:
     return x.shape[1] > 0 and bool((x[:, 0] == 1).all())
-
-
-def chunks(n_rows: int) -> list[slice]:
-    return [slice(start, start + ROWS_AT_ONCE) for start in range(0, n_rows, ROWS_AT_ONCE)]
 
 
 def _centred_products(x: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -99,6 +99,8 @@ def test_fitted_values_are_saved_once_and_can_be_undone(window, by_menu):
 
 def test_the_remedy_for_overdispersion_is_a_click(window):
     start(window, "quine", "days ~ eth + sex + age + lrn", "Plots")
+    click(find_button(window.results, "Use the Poisson family"))
+    settle(window)
     click(find_button(window.results, "Use a negative binomial model"))
     settle(window)
     assert read_table(window, "Fit")["146"]["θ"] == "1.27" and not window.results.page.remedy_buttons

@@ -10,26 +10,28 @@ from engine.design.frame import Factor
 from engine.design.terms import RandomTerm, Variable
 from engine.design.transforms import learn_basis
 from engine.errors import InputError
+from engine.models.family_choice import is_table
 from engine.models.fitted import FittedModel
-from engine.models.goodness import Dispersion, dispersion
 from engine.models.influence import influence
 from engine.models.marginal import is_continuous, predictor_columns
+from engine.models.outcome_notices import other_families
 from engine.models.predictions import why_no_predictions
 from engine.models.screening import curvature_tests, overlaps
 from engine.progress import Progress
 from engine.results.blocks import Notice, Remedy
 from engine.results.formats import counted, format_cell, listed, p_phrase
+from engine.stats.dispersion import Dispersion, is_underdispersed
 from engine.stats.inference import ChiSquareTest
 from engine.stats.residuals import has_categories
 from engine.stats.threads import one_thread
 
 # An alarm needs both evidence and a size that matters, since large samples give evidence of anything.
-DISPERSION_P, DISPERSION_RATIO = 0.005, 1.2
 CURVATURE_P, CURVATURE_PER_OBSERVATION = 0.002, 0.002
 LARGEST_VIF = 10
 LARGEST_COOKS_DISTANCE = 1.0
 OBSERVATIONS_PER_COEFFICIENT = 10  # with fewer, some row is bound to be influential
 EVENTS_PER_COEFFICIENT = 5
+LEAST_DISPERSION, SPARSE_MEAN = 0.5, 2  # Pearson's ratio is often low by chance in sparse counts
 
 
 def check_notices(fit: FittedModel, progress: Progress) -> list[Notice]:
@@ -37,14 +39,12 @@ def check_notices(fit: FittedModel, progress: Progress) -> list[Notice]:
         return []
     progress.report("Checking the model")
     with one_thread():
-        spread = dispersion(fit)
-        if spread and not (spread.p < DISPERSION_P and spread.ratio > DISPERSION_RATIO):
-            spread = None
+        spread = fit.dispersion if fit.dispersion and fit.dispersion.is_excessive else None
         notices = _few_events(fit) or _curvature(fit, spread.ratio if spread else 1.0)
         progress.check()
         if spread and not fit.is_robust:
             notices.append(_overdispersion(fit, spread))
-        notices += _collinearity(fit)
+        notices += _underdispersion(fit) + _collinearity(fit)
         return notices + ([] if spread else _influential_rows(fit, progress))
 
 
@@ -57,8 +57,8 @@ def _overdispersion(fit: FittedModel, found: Dispersion) -> Notice:
     )
     remedies, cells = [], _row_identifiers(fit)
     # Where each row is a cell of a table and no more, the fault is in the terms.
-    is_table = len(cells) > 1 and not any(is_continuous(fit, column) for column in predictor_columns(fit))
-    if is_table and not fit.is_mixed and all(len(term) == 1 for term in spec.formula.terms):
+    is_cells = len(cells) > 1 and not any(is_continuous(fit, column) for column in predictor_columns(fit))
+    if is_cells and not fit.is_mixed and all(len(term) == 1 for term in spec.formula.terms):
         pairs = tuple(itertools.combinations((term[0] for term in spec.formula.terms), 2))
         if len(pairs) <= 6:
             formula = spec.formula.but(terms=spec.formula.terms + pairs)
@@ -73,6 +73,21 @@ def _overdispersion(fit: FittedModel, found: Dispersion) -> Notice:
     if not fit.is_mixed and found.df >= 20:  # the sandwich is too small where there are few rows
         remedies.append(spec.but(robust=True).as_remedy("Use robust standard errors"))
     return Notice(text, "warning", tuple(remedies))
+
+
+def _underdispersion(fit: FittedModel) -> list[Notice]:
+    found, model = fit.dispersion, fit.model
+    if fit.family.name != "poisson" or fit.is_robust or not found or found.ratio > LEAST_DISPERSION:
+        return []
+    is_sparse = np.average(fit.family.y < SPARSE_MEAN, weights=fit.family.counts) > 0.5
+    if is_sparse or fit.is_mixed or is_table(model.frame, model.spec) or not is_underdispersed(found.pearson, found.df):
+        return []
+    text = (
+        f"The outcome varies only {format_cell(found.ratio, 'ratio')} times as much as a Poisson model assumes, so "
+        "the standard errors and p-values are too large. It may not be a count of independent events."
+    )
+    robust = model.spec.but(robust=True).as_remedy("Use robust standard errors")
+    return [Notice(text, "warning", (*other_families(model, "ordinal", "gaussian"), robust))]
 
 
 def _row_identifiers(fit: FittedModel) -> tuple[str, ...]:

@@ -23,6 +23,7 @@ def crude_block(data: pd.DataFrame, fit: FittedModel, progress: Progress) -> Blo
         reason = "a converged model with an intercept, and a predictor that is in no interaction"
         return Text(f"Crude and adjusted estimates need {reason}.", "note")
     shared = spec.but(
+        family=None if spec.formula.strata else fit.family.name,
         complete_in=(*spec.complete_in, *spec.formula.columns()),
         method="penalized" if fit.penalised else spec.method,
         intervals="profile" if fit.profiled else "wald",

@@ -1,7 +1,7 @@
 """The comparisons that words are made of. They come from predictions, so no coding can change them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -14,10 +14,9 @@ from engine.design.codings import reference_level
 from engine.design.matrices import FactorEncoder
 from engine.design.terms import Variable, contains
 from engine.models.fitted import FittedModel
-from engine.models.predictions import combine, make_grid
+from engine.models.predictions import GridMaker, combine
 from engine.models.profile import profiler
 from engine.progress import Progress
-from engine.stats.families.conditional import Conditional
 from engine.stats.inference import exponentiated
 from engine.stats.profile import Profile
 
@@ -99,7 +98,8 @@ class EffectSizes:
         if not steps:
             return []
         values = [value for step in steps for value in step.values]
-        change = self._changes({variable.column: values} | {name: [at] * len(values) for name, at in where.items()})
+        held = {name: [at] * len(values) for name, at in where.items()}
+        change = GridMaker(fit).changes({variable.column: values} | held)
         if np.isnan(change).any() or not change.any(axis=1).all():
             return []
         weights = np.kron(np.eye(fit.family.width), change)
@@ -112,19 +112,6 @@ class EffectSizes:
             limits = self._profile_limits(weights[row]) or (wald.lower[row], wald.upper[row])
             effects.append(Effect(*names[row], float(wald.estimate[row]), *map(float, limits)))
         return effects
-
-    def _changes(self, values: dict[str, list[Any]]) -> Floats:
-        """In x, from each odd row of the values to the next. NaN where the data cannot estimate it."""
-        fit, model = self.fit, self.fit.model
-        if isinstance(fit.family, Conditional) and not model.kept.all():
-            # What the sets were matched on cancels from any change that leaves it alone.
-            aliased = model.design.matrix(model.settings, len(model.frame.rows))[:, ~model.kept]
-            if not fit.family.within_sets(aliased).any():
-                x = make_grid(replace(fit, model=replace(model, kept=np.ones_like(model.kept))), values).x
-                change = x[1::2] - x[::2]
-                return np.where(change[:, ~model.kept].any(), np.nan, change[:, model.kept])
-        x = make_grid(fit, values).x
-        return np.asarray(x[1::2] - x[::2])
 
     @cached_property
     def _profile_of(self) -> Callable[[Floats], Profile | None]:

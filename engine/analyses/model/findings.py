@@ -43,21 +43,22 @@ def _main_effect(
 ) -> str:
     test, effects = tests[variable,], sizes.effects(variable)
     averaged = averaged_over(sizes, variable)
-    related = evidence(f"{sizes.fit.model.outcome.name} is related to {variable.column}{averaged}", test)
+    hidden = any(contains(term, (variable,)) and other.p < ALPHA for term, other in tests.items())
+    caution = " This average hides the interaction." * hidden
+    # An average over an interaction is not the hypothesis that the term's test has, so the two are kept apart.
+    related = evidence(f"{sizes.fit.model.outcome.name} is related to {variable.column}", test)
     if variable in linearity and linearity[variable].p >= 0:
         return f"{related} {evidence('the relation departs from a straight line', linearity[variable])}"
     if len(effects) != 1 or sizes.is_selection(variable):
         if not (effects and test.p < ALPHA):
             return related
         lead = "The clearest of many comparisons: " if sizes.is_selection(variable) else ""
-        described = describe(sizes, effects)
-        return f"{related} {lead + described if lead else capitalised(described)}."
-
-    # An average over an interaction is not the hypothesis that the term's test has, so it gets no p of that test.
+        lead += f"{averaged.removeprefix(', ')}, " * bool(averaged)
+        return f"{related} {capitalised(lead + describe(sizes, effects))}.{caution}"
     effect = effects[0]
     sentence = f"{capitalised(describe(sizes, effects, averaged, '' if averaged else p_phrase(test.p)))}."
-    if any(contains(term, (variable,)) and other.p < ALPHA for term, other in tests.items()):
-        return f"{sentence} This average hides the interaction."
+    if hidden:
+        return sentence + caution
     if not averaged and effect.is_clear != (test.p < ALPHA):
         return f"{sentence} The test and the interval disagree, so the evidence is borderline."
     return sentence if effect.is_clear else f"{sentence} The data do not settle the direction."

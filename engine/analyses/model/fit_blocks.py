@@ -5,11 +5,12 @@ import numpy as np
 from engine.analyses.model.vocabulary import scale_of
 from engine.arrays import Floats
 from engine.models.fitted import FittedModel
-from engine.models.goodness import Goodness, Split, classification, fitted_values, pearson_chi_square, splits
+from engine.models.goodness import Goodness, Split, classification, fitted_values, splits
 from engine.models.predictions import why_no_predictions
 from engine.results.blocks import Axis, Block, Format, Panel, Plot, Series, Table, Text, make_series, make_table
 from engine.results.formats import counted, format_cell
 from engine.stats.discrimination import hosmer_lemeshow, quantile_groups
+from engine.stats.dispersion import pearson_chi_square
 from engine.stats.residuals import has_categories
 from engine.stats.tables.estimates import wilson
 
@@ -61,10 +62,11 @@ def fit_measures(goodness: Goodness) -> list[Block]:
     deviances: Figures = {
         "Null deviance": (goodness.null_deviance, "statistic"),
         "Deviance": (goodness.deviance, "statistic"),
-        "Residual df": (goodness.df_residual, "integer"),
+        "Residual df": (fit.df_residual, "integer"),
     }
     if fit.family.name != "gaussian":
-        deviances["Pearson χ²"] = (pearson_chi_square(fit), "statistic")
+        pearson = pearson_chi_square(fit.family, fit.linear_predictor, fit.estimate.extra)
+        deviances["Pearson χ²"] = (pearson, "statistic")
     shares = dict(goodness.r_squared)
     if fit.family.name == "binomial":
         shares["Tjur R²"] = splits(fit)[0].tjur

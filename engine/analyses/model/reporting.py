@@ -100,13 +100,13 @@ def _coding(encoder: Encoder) -> str:
 
 
 def _random_structure(fit: FittedModel) -> list[str]:
-    sentences = []
+    groups: dict[tuple[str, str], list[str]] = {}
     for term in fit.model.spec.formula.random:
         slopes = listed([term_label(slope) for slope in term.slopes], ALL)
         effects = " and ".join(["intercepts"] * term.intercept + [f"slopes for {slopes}"] * bool(slopes))
         correlations = "" if not slopes else ", with correlations" if term.correlated else ", without correlations"
-        sentences.append(f"There were random {effects} by {term.group_name}{correlations}.")
-    return sentences
+        groups.setdefault((effects, correlations), []).append(f"by {term.group_name}")
+    return [f"There were random {effects} {listed(by, ALL)}{rest}." for (effects, rest), by in groups.items()]
 
 
 def test_phrase(test: Test) -> str:

@@ -10,7 +10,7 @@ from engine.analyses.model.vocabulary import scale_of
 from engine.arrays import Floats, Integers
 from engine.design.terms import term_label
 from engine.models.fitted import FittedModel
-from engine.models.goodness import dispersion, fitted_values, splits
+from engine.models.goodness import fitted_values, splits
 from engine.models.influence import influence
 from engine.models.quantile_residuals import SIMULATIONS, quantile_residuals
 from engine.progress import Progress
@@ -195,7 +195,7 @@ def quantile_residual_blocks(fit: FittedModel, progress: Progress) -> list[Block
 
 
 def dispersion_blocks(fit: FittedModel) -> list[Block]:
-    found = dispersion(fit)
+    found = fit.dispersion
     if found is None:
         reason = "Overdispersion can be measured only for counts, or successes out of several trials, with df to spare."
         return [Text(reason, "note")]

@@ -9,10 +9,11 @@ import numpy as np
 from engine.analyses.model.vocabulary import capitalised, interval_name, robust_name, scale_of, test_name
 from engine.design.codings import MOST_CODED_LEVELS, coding_table
 from engine.design.matrices import FactorEncoder
-from engine.design.terms import Term, Variable, term_label
+from engine.design.terms import Term, Variable, term_label, variables_of
 from engine.models.fitted import FittedModel
 from engine.models.term_tests import Statistic, TestType
 from engine.results.blocks import Format, Table, make_table
+from engine.results.formats import listed
 from engine.stats.inference import FTest, Test, exponentiated
 
 
@@ -115,6 +116,10 @@ def term_table(
     rows = {term_label(term): test for term, test in tests.items()}
     rows |= {f"Non-linear part of {variable.column}": test for variable, test in (linearity or {}).items()}
     note = f"{capitalised(test_name(fit, statistic))} tests, Type {kind}."
+    crossed = variables_of(term for term in tests if len(term) > 1)
+    numbers = [v.label for v in crossed if not isinstance(fit.model.encoders[v], FactorEncoder)]
+    if kind == "III" and numbers:
+        note += f" A term that interacts with a number ({listed(numbers)}) is tested where that number is 0."
     if any(not test.df for test in rows.values()):
         note += " A term with 0 df adds nothing to the others, and cannot be tested."
     if any(test.df and math.isnan(test.statistic) for test in rows.values()):

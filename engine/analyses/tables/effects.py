@@ -55,7 +55,7 @@ def size_of_effect(table: TwoWay, exact: bool, is_clear: bool) -> str:
         ratio, is_exact = reported_odds_ratio(cells, exact)
         odds = odds_sentence(table, ratio, "exact " * is_exact + interval_phrase(ratio.lower, ratio.upper))
         shares = (
-            f'{share(row[0], row.sum())} for "{table.rows[index]}"'
+            f'{share(row[0], row.sum())} for {table.row} = "{table.rows[index]}"'
             for row, index in zip(cells, (1 - table.baseline, table.baseline), strict=True)
         )
         return f"The share with {table.outcome} was {' and '.join(shares)}. T{odds[1:]}"

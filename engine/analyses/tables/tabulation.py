@@ -9,6 +9,7 @@ from engine.data.columns import levels_of
 from engine.data.typed_table import MOST_LEVELS, NOUNS, CountTable, check_shape, unused_name
 from engine.design.frame import Factor, Frame, make_frame
 from engine.errors import InputError
+from engine.models.outcome_notices import forgotten_counts_notice
 from engine.results.blocks import Notice
 from engine.results.formats import counted, listed
 
@@ -82,8 +83,4 @@ def forgotten_counts(table: CountTable, counts: str) -> list[Notice]:
     """Tabulated data, read as single cases, gives the same count in every cell."""
     if counts or table.counts.size == 1 or (table.counts != table.counts.flat[0]).any():
         return []
-    text = (
-        f"Every cell holds exactly {counted(table.counts.flat[0], 'row')} of the data. "
-        "If each row stands for several observations, choose the column that says how many under Counts."
-    )
-    return [Notice(text, "warning" if table.counts.flat[0] == 1 else "info")]
+    return [forgotten_counts_notice(table.counts.flat[0])]

@@ -48,7 +48,7 @@ class TwoWay:
     @property
     def legend(self) -> str:
         compared, baseline = self.rows[1 - self.baseline], self.rows[self.baseline]
-        return f'The event is {self.outcome}; "{compared}" is compared with the baseline "{baseline}".'
+        return f'The event is {self.outcome}; {self.row} = "{compared}" is compared with the baseline "{baseline}".'
 
     def oriented(self, counts: Floats) -> Floats:
         """2 x 2 counts, in layers or not, with the event's column first and the baseline's row second."""

@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from engine.arrays import Floats, Integers
+from engine.arrays import Floats, Integers, chunks
 from engine.errors import InputError
 from engine.stats.families.base import Family, Point
 from engine.stats.families.binomial import Binomial
@@ -65,8 +65,7 @@ class MatchedPoint(Point):
 
 
 def _node_blocks(n_nodes: int, cells: int) -> list[slice]:
-    step = max(CELLS_AT_ONCE // max(cells, 1), 1)
-    return [slice(start, start + step) for start in range(0, n_nodes, step)]
+    return chunks(n_nodes, CELLS_AT_ONCE // max(cells, 1))
 
 
 def _tilted(p: Floats, z: Floats) -> Floats:

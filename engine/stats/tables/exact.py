@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from engine.arrays import Floats, Integers
+from engine.arrays import Floats, Integers, chunks
 from engine.progress import Progress
 from engine.stats.tables.hypergeometric import fisher_tails
-from engine.stats.tables.network import TIE, Budget, Stage, TooMuchWork, runs, tail_probability
+from engine.stats.tables.network import EDGES_AT_ONCE, TIE, Budget, Stage, TooMuchWork, runs, tail_probability
 
 ENUMERATED = 8_000_000  # edges and paths
 SIMULATED = 2_500_000  # cells
@@ -114,9 +114,12 @@ def _enumerate_tables(counts: Integers, budget: Budget) -> float:
         # A rough count spares the work of a stage that could not be finished. Each edge from a single node
         # leads to a new remainder, which must be sorted.
         cost = 1.2 * len(nodes) if len(nodes) > 1 else 1 + len(shape)
-        if cost * _ways(nodes[len(nodes) // 2], total) > budget.left:
+        ways = _ways(nodes[len(nodes) // 2], total)
+        if cost * ways > budget.left:
             raise TooMuchWork
-        source, key, log_p = _columns(nodes, total, shape, choose, budget)
+        blocks = chunks(len(nodes), int(EDGES_AT_ONCE / max(ways, 1)))
+        parts = (_columns(nodes, block, total, shape, choose, budget) for block in blocks)
+        source, key, log_p = map(np.concatenate, zip(*parts, strict=True))
         if number == len(totals):
             target = np.zeros(len(source), np.intp)
         else:
@@ -146,9 +149,10 @@ def _ways(node: Integers, total: int) -> float:
 
 
 def _columns(
-    nodes: Integers, total: int, shape: tuple[int, ...], choose: LogChoose, budget: Budget
+    nodes: Integers, block: slice, total: int, shape: tuple[int, ...], choose: LogChoose, budget: Budget
 ) -> tuple[Integers, Integers, Floats]:
-    """Every way to take a column from each node: that node, the key of what is left, and the log-probability."""
+    """Every way to take a column from a node of the block: that node, the key of what is left, and its log p."""
+    nodes = nodes[block]
     pools = nodes[:, ::-1].cumsum(1)[:, ::-1]
     source = np.arange(len(nodes))
     wanted, key, log_p = np.full(len(nodes), total), np.zeros(len(nodes), np.int64), np.zeros(len(nodes))
@@ -161,7 +165,7 @@ def _columns(
         left, others, wanted = has[parent] - x, (pool - wanted)[parent], wanted[parent]
         log_p = (log_p - choose(pool, has))[parent] + choose(wanted, x) + choose(others, left)
         source, key, wanted = source[parent], key[parent] * radix + left, wanted - x
-    return source, key, log_p
+    return source + block.start, key, log_p
 
 
 def _multinomial_stages(n: int, proportions: Floats, budget: Budget) -> list[Stage]:

@@ -5,15 +5,17 @@ grown from both ends and joined where they meet. Those that agree in node and lo
 whose fate is already certain are dropped or pooled.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
 
-from engine.arrays import Floats, Integers
+from engine.arrays import Floats, Integers, chunks
 from engine.progress import Progress
 
 TIE = 1e-7  # log-probabilities this close are equal, as in R
+EDGES_AT_ONCE = 250_000  # bounds the working memory
 _BITS = 40  # of a sort key hold the log-probability; the rest hold the node
 
 
@@ -46,6 +48,9 @@ class Stage:
     def reversed(self) -> "Stage":
         return Stage(self.target, self.source, self.log_p)
 
+    def take(self, edges: slice) -> "Stage":
+        return Stage(self.source[edges], self.target[edges], self.log_p[edges])
+
 
 @dataclass(frozen=True)
 class _Paths:
@@ -76,9 +81,11 @@ def tail_probability(stages: list[Stage], observed: float, budget: Budget) -> fl
         budget.spend(fans[end].sum())
         stage = sides[end][taken[end]]
         taken[end] += 1
-        grown = _grow(paths[end], stage, fans[end])
         if sum(taken) == len(stages):
-            return _join(grown, paths[1 - end], threshold)
+            blocks = chunks(len(fans[end]), int(EDGES_AT_ONCE / max(fans[end].mean(), 1)))
+            pieces = (_grow(paths[end], stage.take(edges), fans[end][edges]) for edges in blocks)
+            return _join(pieces, paths[1 - end], threshold)
+        grown = _grow(paths[end], stage, fans[end])
         paths[end] = _merge(grown, *extremes[1 - end][len(stages) - taken[end]], threshold)
     raise ValueError("a network needs a stage")
 
@@ -124,7 +131,7 @@ def _merge(paths: _Paths, least: Floats, greatest: Floats, threshold: float) -> 
     return _Paths(node[order[starts]], log_p[order[starts]], mass)
 
 
-def _join(loose: _Paths, ranked: _Paths, threshold: float) -> float:
+def _join(pieces: Iterable[_Paths], ranked: _Paths, threshold: float) -> float:
     """Only `ranked` need be sorted."""
     below = np.r_[0.0, ranked.mass]
     # Sums within each node by doubling, since differences of one running sum would lose a tiny p-value.
@@ -133,6 +140,8 @@ def _join(loose: _Paths, ranked: _Paths, threshold: float) -> float:
         below[1 + shift :] += below[1:-shift] * same
         shift *= 2
     keys = _keys(ranked.node, ranked.log_p, threshold)
-    last = np.searchsorted(keys, _keys(loose.node, threshold - loose.log_p, threshold), side="right")
-    matched = np.r_[-1, ranked.node][last] == loose.node
-    return min(float(np.sum(loose.mass * below[last] * matched)), 1.0)
+    owner, total = np.r_[-1, ranked.node], 0.0
+    for loose in pieces:
+        last = np.searchsorted(keys, _keys(loose.node, threshold - loose.log_p, threshold), side="right")
+        total += float(np.sum(loose.mass * below[last] * (owner[last] == loose.node)))
+    return min(total, 1.0)

@@ -12,7 +12,6 @@ import engine
 from engine.analyses.model.extras import check_notices
 from engine.data.simulated import simulated_trials
 from engine.models.fitted import fit_model
-from engine.models.goodness import dispersion
 from engine.models.influence import influence
 from engine.models.quantile_residuals import quantile_residuals
 from engine.models.saved_columns import saved_columns
@@ -169,9 +168,8 @@ def test_quantile_residuals_lie_where_the_exact_distribution_puts_them():
         (exact.cdf(fit.family.y - 1) - noise < found.residuals) & (found.residuals < exact.cdf(fit.family.y) + noise)
     )
     assert found.tests["uniformity"].p > 0.05
-    assert all(
-        test.p < 0.01 for test in quantile_residuals(fit_to("quine", "days ~ eth + age"), Progress()).tests.values()
-    )
+    poisson = fit_to("quine", "days ~ eth + age", family="poisson")
+    assert all(test.p < 0.01 for test in quantile_residuals(poisson, Progress()).tests.values())
 
 
 def test_quantile_residuals_accept_a_true_mixed_model():
@@ -181,8 +179,8 @@ def test_quantile_residuals_accept_a_true_mixed_model():
 
 def test_overdispersion_has_remedies_that_work():
     data = reference_data("quine")
-    fit = engine.fit(data, "days ~ eth + sex + age + lrn")
-    assert dispersion(fit).ratio == pytest.approx(
+    fit = engine.fit(data, "days ~ eth + sex + age + lrn", family="poisson")
+    assert fit.dispersion.ratio == pytest.approx(
         smf.glm("days ~ eth + sex + age + lrn", data, family=sm.families.Poisson()).fit(scale="X2").scale
     )
     (notice,) = notices(fit)

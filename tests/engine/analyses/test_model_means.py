@@ -123,7 +123,7 @@ def test_multinomial_predictions():
 def test_an_offset_is_at_its_mean_unless_typed():
     """emmeans(glm(claims ~ age + offset(log(holders)), poisson), ~ age, type = "response")"""
     data = reference_data("insurance")
-    result = page(engine.fit(data, "claims ~ age + offset(log(holders))"), "age; holders=1", means=("age",))
+    result = page(engine.fit(data, "claims ~ age + offset(log(holders))", "poisson"), "age; holders=1", means=("age",))
     assert_allclose(figures(result.table("Marginal means: mean"), "Mean", "SE")[0], [63.12229773, 3.140451421], 1e-5)
     totals = data.groupby("age")[["claims", "holders"]].sum()
     assert_allclose(result.table("Predictions: mean").column("Mean"), totals["claims"] / totals["holders"])
@@ -136,7 +136,7 @@ def test_an_offset_is_at_its_mean_unless_typed():
     [
         ("birthwt", "low ~ smoke + lwt + age", smf.logit, {}),
         ("birthwt", "low ~ smoke + lwt + age", smf.probit, {"link": "probit"}),
-        ("epil", "seizures ~ trt + lbase", smf.poisson, {}),
+        ("epil", "seizures ~ trt + lbase", smf.poisson, {"family": "poisson"}),
     ],
 )
 def test_marginal_effects_match_statsmodels(data, formula, model, options):

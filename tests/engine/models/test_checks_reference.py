@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from engine.analyses.model.extras import Extras, extra_blocks
-from engine.models.goodness import Goodness, fitted_values, pearson_chi_square, splits
+from engine.models.goodness import Goodness, fitted_values, splits
 from engine.models.influence import influence
 from engine.progress import Progress
 from engine.results.blocks import Result
 from engine.stats.discrimination import hosmer_lemeshow
+from engine.stats.dispersion import pearson_chi_square
 from engine.stats.residuals import deviance_residuals
 from tests.cases import assert_matches, case_names, fit_case, load_case
 
@@ -51,8 +52,8 @@ def test_glm_matches_r(name):
     got = from_the_page(fit, case) | {
         "deviance": goodness.deviance,
         "null_deviance": goodness.null_deviance,
-        "df_residual": goodness.df_residual,
-        "pearson_chisq": pearson_chi_square(fit),
+        "df_residual": fit.df_residual,
+        "pearson_chisq": pearson_chi_square(fit.family, fit.linear_predictor, fit.estimate.extra),
         "n_trials": fit.family.sizes.sum(),
         "r_squared": goodness.r_squared.get("R²"),
         "r2": {name[:-3].lower().replace("-", "_"): value for name, value in goodness.r_squared.items()},

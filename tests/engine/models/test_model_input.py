@@ -67,11 +67,6 @@ def test_proportions_without_trials_are_not_fitted_silently():
     assert by_share.log_likelihood == pytest.approx(by_count.log_likelihood)
 
 
-def test_a_rating_taken_for_a_count_says_so():
-    fit = engine.fit(BIRTHS.assign(rating=BIRTHS.age // 10), "rating ~ smoke")
-    assert [remedy.options["model"]["family"] for remedy in fit.notices[0].remedies] == ["ordinal", "gaussian"]
-
-
 def test_a_negative_binomial_without_overdispersion_is_the_poisson_model():
     fit = engine.fit(BIRTHS, "low ~ smoke", family="negative_binomial")
     assert "θ is infinite" in fit.notices[0].text and fit.converged

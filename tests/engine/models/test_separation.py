@@ -87,3 +87,11 @@ def test_separation_is_reported_exactly_when_one_linear_programme_finds_a_direct
             )
         seen.add(separated)
     assert seen == {True, False}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_separated_cells_of_a_sparse_table_are_those_fitted_as_zero(seed):
+    table = pd.MultiIndex.from_product([list("abc"), list("abcd"), list("abcd")], names=list("xyz")).to_frame(False)
+    table["n"] = np.random.default_rng(seed).poisson(0.5, len(table))
+    fit = engine.fit(table, "n ~ (x + y + z)^2", family="poisson", method="ml")
+    np.testing.assert_array_equal(fit.solution.separation.rows, fit.fixed_predictor < -15)

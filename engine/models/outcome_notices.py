@@ -1,0 +1,112 @@
+"""What a user should be told where the meaning of the outcome had to be guessed."""
+
+import math
+
+import numpy as np
+
+from engine.design.frame import Factor
+from engine.design.terms import variables_of
+from engine.models.family_choice import (
+    LARGEST_SMALLEST_COUNT,
+    LARGEST_TABLE,
+    MOST_SCALE_POINTS,
+    are_proportions,
+    could_be_counts,
+    factor_columns,
+    is_table,
+)
+from engine.models.setup import Model
+from engine.models.spec import FamilyName
+from engine.results.blocks import Notice, Remedy
+from engine.results.formats import counted, format_cell
+
+TREAT_AS: dict[FamilyName, str] = {
+    "poisson": "counts",
+    "ordinal": "a rating scale",
+    "multinomial": "unordered categories",
+    "gaussian": "a measurement",
+}
+
+
+def outcome_notices(model: Model) -> list[Notice]:
+    return [notice for notice in (_guessed_family(model), _forgotten_counts(model)) if notice]
+
+
+def other_families(model: Model, *families: FamilyName) -> tuple[Remedy, ...]:
+    """Those that could take this numeric outcome."""
+    spec, y = model.spec, model.frame.numbers(model.outcome.name)
+    return tuple(
+        spec.but(family=family, link=None).as_remedy(f"Treat it as {TREAT_AS[family]}")
+        for family in families
+        if not spec.formula.offsets and (y.max() <= MOST_SCALE_POINTS or family in ("poisson", "gaussian"))
+    )
+
+
+def _guessed_family(model: Model) -> Notice | None:
+    spec, family, name = model.spec, model.problem.family.name, model.outcome.name
+    if spread := model.poisson_dispersion:
+        text = (
+            f"{name} was taken for a count. It varies {format_cell(spread.ratio, 'ratio')} times as much as a Poisson "
+            "model allows (overdispersion), so this is a negative binomial model, which allows for that."
+        )
+        poisson = spec.but(family="poisson").as_remedy("Use the Poisson family")
+        return Notice(text, "info", (*other_families(model, "ordinal", "gaussian"), poisson))
+    y = model.frame.columns[name]
+    if spec.family or spec.link or isinstance(y, Factor) or family in ("binomial", "conditional"):
+        return None
+    if are_proportions(y):
+        return _proportions(model)
+    if spec.formula.offsets or spec.weights or not could_be_counts(y):
+        return None
+    if is_table(model.frame, spec):
+        text = f"{name} was taken for a measurement. If it holds the counts of a table, use a log-linear model."
+        return Notice(text, "info", other_families(model, "poisson")) if family == "gaussian" else None
+    if family == "poisson":
+        text = f"{name} holds whole numbers and was taken for a count, although it is never 0."
+        return Notice(text, "warning", other_families(model, "ordinal", "gaussian")) if y.min() else None
+    if y.min() > LARGEST_SMALLEST_COUNT:
+        return None
+    meaning, others = TREAT_AS["ordinal"], other_families(model, "multinomial", "gaussian", "poisson")
+    if family == "gaussian":
+        meaning, others = TREAT_AS["gaussian"], other_families(model, "poisson")
+    text = f"{name} ({y.min():g} to {y.max():g}) is not spread as counts are, so it was taken for {meaning}."
+    return Notice(text, "info", others)
+
+
+def _proportions(model: Model) -> Notice:
+    spec = model.spec
+    remedies = [spec.but(family="gaussian", robust=not model.groupings).as_remedy("Keep the linear model")]
+    if size := spec.weights or spec.counts:
+        with_trials = spec.but(formula=spec.formula.but(trials=size), weights="", counts="")
+        remedies.insert(0, with_trials.as_remedy(f"Use {size} as the number of trials"))
+    return Notice(
+        f"{model.outcome.name} looks like proportions, but has no numbers of trials, so this is a linear model. That "
+        "can mislead, above all near 0 and 1. For a logistic model, choose the number of trials under More options, "
+        '"Out of", or analyse the single trials.',
+        "warning",
+        tuple(remedies),
+    )
+
+
+def _forgotten_counts(model: Model) -> Notice | None:
+    """Tabulated data, read as single cases, has every combination of the factors and the outcome equally often."""
+    spec, frame = model.spec, model.frame
+    columns = [model.outcome.name, *factor_columns(frame, spec)]
+    is_all_factors = 0 < len(variables_of(spec.formula.terms)) == len(columns) - 1
+    if spec.counts or spec.formula.strata or not model.outcome.levels or not is_all_factors:
+        return None
+    cells = math.prod(len(frame.factor(name).levels) for name in columns)
+    if model.n_obs > LARGEST_TABLE or model.n_obs % cells:
+        return None
+    each = model.n_obs // cells
+    if (np.bincount(frame.factor(*columns).codes) != each).any():
+        return None
+    return forgotten_counts_notice(each)
+
+
+def forgotten_counts_notice(rows_in_each_cell: float) -> Notice:
+    text = (
+        f"Every cell holds exactly {counted(rows_in_each_cell, 'row')} of the data. "
+        "If each row stands for several observations, choose the column that says how many under Counts."
+    )
+    return Notice(text, "warning" if rows_in_each_cell == 1 else "info")
