@@ -12,6 +12,7 @@ SLOPE_SD = 2.5  # on the logit scale, for a predictor with an SD of 1
 RANDOM_SCALE = 0.35
 KNEE = 1.0
 LARGEST_CREDIBLE_SD = 12.0
+LARGEST_INFLATION = 2.5  # of a standard error, in a thinly supported fit; more means a ridge that leads to infinity
 
 
 def link_scale(problem: Problem) -> float:
@@ -42,6 +43,14 @@ def largest_credible_sd(problem: Problem, n_params: int) -> float:
         min(0.6 * support, 1.25 * math.sqrt(support), LARGEST_CREDIBLE_SD)
         * link_scale(problem)
         * math.sqrt(family.width)
+    )
+
+
+def is_thinly_supported(problem: Problem, n_params: int, random_sd: float) -> bool:
+    """Whether a fit could be part of the way to a runaway, as when only one condition is at ceiling."""
+    family = problem.family
+    return (
+        family.name != "gaussian" and family.rarer_outcomes() < 15 * n_params and random_sd > 1.3 * link_scale(problem)
     )
 
 

@@ -13,7 +13,7 @@ from engine.stats.mixed.optimiser import FLAT, descend, exact_hessian
 from engine.stats.mixed.quadrature import Quadrature
 from engine.stats.mixed.starting import rough_random_effects
 from engine.stats.mixed.structure import Structure
-from engine.stats.priors import Penalty, largest_credible_sd, slope_precisions
+from engine.stats.priors import LARGEST_INFLATION, Penalty, is_thinly_supported, largest_credible_sd, slope_precisions
 from engine.stats.problem import Estimate, GroupEstimate, Problem
 
 LARGEST_SD = 200.0
@@ -54,14 +54,16 @@ def fit_mixed(
     laplace = Laplace(family, x, offset, structure.layout, structure.pattern, progress)
     penalty = Penalty.weak(white) if penalised else Penalty(np.zeros(len(back)))
 
-    largest_sd = LARGEST_SD
+    largest_sd, n_params = LARGEST_SD, len(back) + len(structure.pattern)
     if give_up:  # with room for a passing overshoot
-        largest_sd = min(largest_sd, 1.25 * largest_credible_sd(white, len(back) + len(structure.pattern)) + 1)
+        largest_sd = min(largest_sd, 1.25 * largest_credible_sd(white, n_params) + 1)
     first, separated = _first_evaluation(white, structure, laplace, penalty, start)
     descent = descend(laplace, first, penalty, largest_sd if points == 1 else min(largest_sd, HANDOVER_SD))
     evaluation, iterations, converged = descent.evaluation, descent.iterations, descent.converged
     hessian = None
-    standard_errors &= not (give_up and (separated or (descent.ran_away and points == 1)))
+    doubtful = give_up and is_thinly_supported(white, n_params, evaluation.parameters.covariance.total_sd)
+    hopeless = give_up and (separated or (descent.ran_away and points == 1))
+    standard_errors = (standard_errors or doubtful) and not hopeless
     if points > 1 and not separated:  # there is no maximum to refine
         quadrature = Quadrature(evaluation, structure.factors[0], points, penalty)
         integral, more, converged = quadrature.minimise(descent.hessian, largest_sd)
@@ -74,13 +76,15 @@ def fit_mixed(
             gradient, hessian = exact_hessian(evaluation, penalty)
 
     parameters = evaluation.parameters
-    covariance = np.zeros((0, 0))
+    covariance, inflation = np.zeros((0, 0)), 1.0
     if hessian is not None:
         fixed_covariance, converged = _judge(gradient, hessian, len(back))
         covariance = back @ fixed_covariance @ back.T
+        if doubtful:  # the most that any SE grows from the variances not being known
+            inflation = np.sqrt(np.linalg.eigvals(fixed_covariance @ hessian[: len(back), : len(back)]).real.max())
     beta, extra = np.split(back @ parameters.fixed, [laplace.n_beta])
     paid = penalty.value(parameters.fixed, parameters.covariance.matrix)
-    ran_away = separated or parameters.covariance.total_sd > largest_sd
+    ran_away = separated or parameters.covariance.total_sd > largest_sd or inflation > LARGEST_INFLATION
     log_likelihood = float(constant + paid - value)
     groups = structure.estimates(evaluation)
     return Estimate(

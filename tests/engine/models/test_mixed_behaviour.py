@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import engine
+import resources
 from engine.data.simulated import simulated_trials
 from engine.errors import Cancelled
 from engine.models.fitted import fit_model
@@ -176,3 +177,10 @@ def test_a_fit_stops_when_cancelled():
     progress = Progress(lambda text, fraction: progress.cancel())
     with pytest.raises(Cancelled):
         fit_model(simulate(24, 16, 2, 0), engine.fit(simulate(24, 16, 2, 0), MAXIMAL).model.spec, progress)
+
+
+def test_a_ridge_with_one_condition_at_ceiling_counts_as_a_runaway():
+    data = engine.read(resources.ROOT / "examples/relative_clauses.csv")
+    formula = "correct ~ rc * np + (1 + rc * np | child) + (1 | item)"
+    plain, safe = (engine.fit(data, formula, coding="half", method=method) for method in ("ml", "auto"))
+    assert safe.penalised and plain.coefficients.se[3] > 3 > 1 > safe.coefficients.se[3]
