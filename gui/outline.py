@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QKeySequence, QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.project.snapshot import new_id
 from gui import theme
@@ -18,17 +18,38 @@ ICONS: dict[Status, str] = {
     "incomplete": "mdi6.circle-edit-outline",
     "not run": "mdi6.circle-edit-outline",
 }
+STATES: dict[Status, str] = {
+    "fresh": "Up to date",
+    "stale": "Out of date",
+    "running": "Working…",
+    "incomplete": "Not yet set up",
+    "not run": "Not yet run",
+}
+INDENT = 18
+ROWS_IN_VIEW = 5  # the list grows by itself up to this many rows
+DEPTH = Qt.ItemDataRole.UserRole
+
+
+class _Indenter(QStyledItemDelegate):
+    """Sets each analysis in from its data set."""
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        indented = QStyleOptionViewItem(option)
+        indented.rect = option.rect.adjusted(4 + INDENT * index.data(DEPTH), 0, 0, 0)
+        super().paint(painter, indented, index)
 
 
 class Outline(QListWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._rows: list[tuple[Selection, str, str]] = []
+        self._rows: list[tuple[Selection, str, Status | None]] = []
         self.setAccessibleName("Data sets and analyses")
         self.setFrameShape(QListWidget.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumHeight(44)
+        self.setItemDelegate(_Indenter(self))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         for text, keys, slot in (
             ("Rename", "F2", self.rename),
@@ -44,19 +65,28 @@ class Outline(QListWidget):
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        session, rows = self._session, []
+        session = self._session
+        rows: list[tuple[Selection, str, Status | None]] = []
         for dataset in session.project.datasets.values():
-            rows.append(((dataset.id, ""), dataset.name, "mdi6.table"))
+            rows.append(((dataset.id, ""), dataset.name, None))
             entries = (entry for entry in session.project.entries.values() if entry.dataset_id == dataset.id)
-            rows += [((dataset.id, entry.id), entry.label, ICONS[session.status(entry)]) for entry in entries]
+            rows += [((dataset.id, entry.id), entry.label, session.status(entry)) for entry in entries]
         self.blockSignals(True)
         if rows != self._rows:
             self._rows = rows
             self.clear()
-            for (_, entry_id), text, icon in rows:
-                item = QListWidgetItem(theme.icon(icon), text, self)
+            height = self.fontMetrics().height() + 3
+            self.setMinimumHeight(height * min(max(len(rows), 2), ROWS_IN_VIEW) + 2)
+            for (_, entry_id), text, status in rows:
+                item = QListWidgetItem(theme.icon(ICONS[status] if status else "mdi6.table"), text, self)
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-                item.setToolTip(tooltip(text))
+                state = STATES[status] if status else "Data set"
+                item.setData(DEPTH, int(bool(entry_id)))
+                item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, state)
+                item.setToolTip(
+                    tooltip(text) + tooltip(f"{state.rstrip('…')}. Right-click to rename, duplicate or delete.")
+                )
+                item.setSizeHint(QSize(0, height))
                 font = item.font()
                 font.setBold(not entry_id)
                 item.setFont(font)

@@ -12,17 +12,22 @@ class StartPage(QWidget):
         super().__init__()
         self._actions, self._lists = QHBoxLayout(), QHBoxLayout()
         self._sections: dict[str, QVBoxLayout] = {}
+        self._tutorials = QHBoxLayout()
+        self._tutorials.setSpacing(12)
+        self._tutorials.addWidget(label("Ten-minute tutorials:", "muted", wrap=False))
+        self._tutorials.addStretch()
         self._actions.addStretch()
         self._lists.setSpacing(40)
         column = QWidget()
-        column.setFixedWidth(820)
+        column.setFixedWidth(900)
         layout = QVBoxLayout(column)
         layout.addWidget(label("LogitLab", "title"))
         layout.addWidget(label("Mixed logit models, logistic regression and contingency tables.", "muted"))
         layout.addSpacing(14)
         layout.addLayout(self._actions)
         layout.addWidget(label("You can also drop a file or a folder of files onto this window.", "muted"))
-        layout.addSpacing(18)
+        layout.addLayout(self._tutorials)
+        layout.addSpacing(14)
         layout.addLayout(self._lists)
         page = QFrame()
         page.setProperty("look", "page")
@@ -38,12 +43,15 @@ class StartPage(QWidget):
         big.setMinimumSize(170, 48)
         self._actions.insertWidget(self._actions.count() - 1, big)
 
+    def add_tutorial(self, action: QAction) -> None:
+        self._tutorials.insertWidget(self._tutorials.count() - 1, button(action.text(), action.trigger, "link"))
+
     def add_link(self, section: str, action: QAction, description: str) -> None:
         if section not in self._sections:
             self._sections[section] = QVBoxLayout()
             self._sections[section].setSpacing(0)
             self._sections[section].setAlignment(Qt.AlignmentFlag.AlignTop)
-            self._lists.addLayout(self._sections[section], 1)
+            self._lists.addLayout(self._sections[section], 2 if self._lists.count() else 3)
         layout = self._sections[section]
         if not layout.count():
             layout.addWidget(label(section, "heading"))

@@ -24,6 +24,7 @@ class StatusBar(QStatusBar):
             self.addPermanentWidget(widget)
         for signal in (session.changed, session.fit_worker.changed, session.data_worker.changed):
             signal.connect(self._refresh)
+        session.history.indexChanged.connect(self.clearMessage)  # a message hides the size of the data
         self._refresh()
 
     def _refresh(self) -> None:

@@ -49,7 +49,7 @@ def colours() -> Colours:
 
 def icon(name: str) -> QIcon:
     """A Material Design icon, such as "mdi6.undo"."""
-    result: QIcon = qtawesome.icon(name, color=GREY, color_disabled=(GREY, 90))
+    result: QIcon = qtawesome.icon(name, color=GREY, color_disabled=(GREY, 90), color_selected=colours().on_accent)
     return result
 
 
@@ -83,6 +83,9 @@ def apply() -> None:
     app.setPalette(palette)
     app.setStyleSheet(f"""
         QToolBar {{ border: none; border-bottom: 1px solid {c.line}; spacing: 2px; padding: 2px 6px; }}
+        QToolButton[popupMode="2"] {{ padding-right: 10px; }}
+        QToolButton[popupMode="2"]::menu-indicator {{ subcontrol-position: right center; }}
+        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; button-layout: 3; }}
         QListView {{ qproperty-iconSize: 16px; }}
         QToolBar {{ qproperty-iconSize: 20px; }}
         QDockWidget::title {{ padding: 5px 8px; background: {c.window}; }}
@@ -98,7 +101,7 @@ def apply() -> None:
         [look="title"] {{ font-size: 15pt; font-weight: 600; }}
         [look="heading"] {{ font-weight: 600; }}
         [look="muted"] {{ color: {c.muted}; }}
-        [look="code"] {{ font-family: Consolas, Menlo, "DejaVu Sans Mono", monospace; color: {c.muted}; }}
+        [look="code"] {{ font-family: Consolas, Menlo, "DejaVu Sans Mono", monospace; }}
         [look="info"] {{ background: {c.info}; border-radius: 6px; }}
         [look="warning"] {{ background: {c.warning}; border-radius: 6px; }}
         [look="error"] {{ background: {c.error}; border-radius: 6px; }}

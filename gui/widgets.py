@@ -3,8 +3,18 @@
 import html
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLabel, QLayout, QPushButton, QScrollArea, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import (
+    QDialogButtonBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from gui import theme
 
@@ -40,12 +50,30 @@ def button(text: str, slot: Callable[[], object], look: str = "") -> QPushButton
     return widget
 
 
+def ok_and_cancel(accept: Callable[[], object], reject: Callable[[], object]) -> QDialogButtonBox:
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.button(QDialogButtonBox.StandardButton.Ok).setProperty("look", "primary")
+    buttons.accepted.connect(accept)
+    buttons.rejected.connect(reject)
+    return buttons
+
+
 def scrolling(content: QWidget) -> QScrollArea:
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setWidget(content)
     return area
+
+
+def at_top(content: QWidget) -> QWidget:
+    """Keeps the rows of a short form together, where a tall space would spread them."""
+    holder = QWidget()
+    column = QVBoxLayout(holder)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.addWidget(content)
+    column.addStretch(1)
+    return holder
 
 
 def clear(layout: QLayout) -> None:
@@ -69,12 +97,22 @@ class Fold(QWidget):
         self.toggle.setProperty("look", "link")
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.toggled.connect(self._show)
+        self.toggle.clicked.connect(lambda: QTimer.singleShot(30, self, self._reveal))  # once it is laid out
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
         layout.addWidget(self.toggle)
         layout.addWidget(content)
         self._show(False)
+
+    def _reveal(self) -> None:
+        area = self.parentWidget()
+        while area and not isinstance(area, QScrollArea):
+            area = area.parentWidget()
+        if area and (page := area.widget()) and self.toggle.isChecked():
+            top = self.mapTo(page, self.rect().topLeft()).y()
+            for y in top + self.height(), top:
+                area.ensureVisible(0, y, 0, 4)
 
     def _show(self, unfolded: bool) -> None:
         self.toggle.setIcon(theme.icon("mdi6.chevron-down" if unfolded else "mdi6.chevron-right"))

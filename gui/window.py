@@ -13,6 +13,7 @@ from gui import theme
 from gui.commands import Commands
 from gui.data.page import DataPage
 from gui.forms.panel import OptionsPanel
+from gui.mnemonics import add_mnemonics
 from gui.outline import Outline
 from gui.output.plot_dock import PlotDock
 from gui.output.results_view import ResultsView
@@ -58,12 +59,16 @@ class MainWindow(QMainWindow):
         self.outline, self.options = Outline(session), OptionsPanel(session)
         self.plot_docks = [PlotDock(session, 0), PlotDock(session, 1)]
         self.docks = [_dock("Project", self.outline), _dock("Options", self.options), *self.plot_docks]
+        for dock in self.plot_docks:
+            dock.setMinimumWidth(240)
         self.options.title_changed.connect(self.docks[1].setWindowTitle)
 
         kinds = sorted(subclasses_in("gui.commands", Commands), key=lambda kind: kind.order)
         self._commands = [kind(self) for kind in kinds]
         self.menus["File"].addSeparator()
         self.add_action("File", "&Quit", self.close, keys="Ctrl+Q")
+        for menu in self.menus.values():
+            add_mnemonics(menu)
         session.changed.connect(self._refresh)
         session.tab_requested.connect(self.show_tab)
         self.resize(1340, 720)
@@ -102,7 +107,7 @@ class MainWindow(QMainWindow):
             self.workspace.addDockWidget(side, dock)
             dock.show()
         self.workspace.resizeDocks(self.docks, [350, 350, 350, 350], Qt.Orientation.Horizontal)
-        self.workspace.resizeDocks(self.docks, [90, 560, 325, 325], Qt.Orientation.Vertical)
+        self.workspace.resizeDocks(self.docks, [60, 590, 325, 325], Qt.Orientation.Vertical)
 
     def _refresh(self) -> None:
         self._pages.setCurrentWidget(self.workspace if self.session.project.datasets else self.start_page)

@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QCheckBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QDialog
 
-from gui.self_test import settle
+from gui.self_test import settle as settle
 
-__all__ = ["choose", "click", "click_item", "find_button", "menu_action", "read_table", "settle"]
+KEYS = {"\t": Qt.Key.Key_Tab, "\n": Qt.Key.Key_Return, "\x1b": Qt.Key.Key_Escape}
 
 
 def click(widget):
@@ -46,6 +46,49 @@ def choose(combo, text):
     combo.showPopup()
     combo.view().setCurrentIndex(combo.model().index(combo.findText(text), 0))
     QTest.keyClick(combo.view(), Qt.Key.Key_Return)
+
+
+def press(window, parent, text):
+    click(find_button(parent, text))
+    settle(window)
+
+
+def pick(window, menu, *texts):
+    """Click through a menu and its submenus."""
+    for text in texts:
+        menu.popup(window.pos())
+        action = next(action for action in menu.actions() if action.text().replace("&", "").startswith(text))
+        if not action.menu():
+            QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
+        menu.hide()
+        menu = action.menu()
+    settle(window)
+
+
+def open_dialog(window):
+    return next((dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()), None)
+
+
+def click_cell(view, row, column, double=False):
+    point = view.visualRect(view.model().index(row, column)).center()
+    QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=point)
+    if double:
+        QTest.mouseDClick(view.viewport(), Qt.MouseButton.LeftButton, pos=point)
+
+
+def type_keys(window, text):
+    for character in text:
+        QTest.keyClick(window.focusWidget(), KEYS.get(character, character))
+        QApplication.processEvents()
+    settle(window)
+
+
+def retype(window, box, text):
+    click(box)
+    QTest.keyClick(box, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClicks(box, text)
+    QTest.keyClick(box, Qt.Key.Key_Return)
+    settle(window)
 
 
 def read_table(window, title):

@@ -1,13 +1,16 @@
 """The Help menu."""
 
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 import resources
+from gui import theme
 from gui.commands import Commands
+from gui.errors import show_error
 from gui.help_pages import HOME
 
 if TYPE_CHECKING:
@@ -16,6 +19,11 @@ if TYPE_CHECKING:
     from gui.window import MainWindow
 
 TAB_PAGES = {"Data": "preparing-data", "Table editor": "tables"}
+TUTORIALS = {
+    "tutorial-experiment": "An experiment",
+    "tutorial-table": "A 2 × 2 table",
+    "tutorial-epidemiology": "Crude and adjusted odds ratios",
+}
 
 
 class HelpCommands(Commands):
@@ -27,6 +35,13 @@ class HelpCommands(Commands):
         here = window.add_action("Help", "&Help on this screen", self.explain, "mdi6.help-circle-outline", "F1")
         here.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
         window.add_action("Help", "&Search the manual", self.search, "mdi6.magnify")
+        window.menus["Help"].addSeparator()
+        tutorials = window.menus["Help"].addMenu(theme.icon("mdi6.school-outline"), "&Tutorials")
+        for page, title in TUTORIALS.items():
+            window.start_page.add_tutorial(tutorials.addAction(title, partial(self.show_page, page)))
+        window.add_action(
+            "Help", "Save the tutorials' &files…", self.save_practice_files, "mdi6.folder-download-outline"
+        )
         window.menus["Help"].addSeparator()
         window.add_action("Help", "&About LogitLab", lambda: self.about.open())
 
@@ -50,6 +65,20 @@ class HelpCommands(Commands):
             return HOME
         tab, entry = self.window.tabs.tabText(self.window.tabs.currentIndex()), self.session.entry
         return TAB_PAGES.get(tab) or (entry.analysis.help_page.removesuffix(".md") if entry else HOME)
+
+    def show_page(self, page: str) -> None:
+        self.viewer.open_page(page)
+
+    def save_practice_files(self) -> None:
+        from engine.project.practice import write_practice_files
+
+        def done(folder: Path) -> None:
+            QSettings().setValue("folder", str(folder))  # Open starts there
+            self.window.status.showMessage(f"Saved the tutorials' files in {folder}", 12_000)
+
+        if parent := QFileDialog.getExistingDirectory(self.window, "Save the tutorials' files in", str(Path.home())):
+            work = partial(write_practice_files, Path(parent))
+            self.session.data_worker.submit("Saving the tutorials' files", work, done, partial(show_error, self.window))
 
     def explain(self) -> None:
         self.viewer.open_page(self.page_on_screen())

@@ -3,26 +3,80 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QEvent, QObject, QSettings, Qt
 from PySide6.QtGui import QActionGroup
 
+from engine.results.blocks import Plot, Table
 from gui import theme
 from gui.commands import Commands
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
 
+DOCKS = ("&Project", "&Options", "&First plot", "&Second plot")
+THEMES = {"system": "Follow the system &theme", "light": "&Light", "dark": "&Dark"}
+
 
 class ViewCommands(Commands):
+    """A dock shows if the user wants it and it has something to show."""
+
     order = 80
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         menu = window.menus["View"]
-        menu.addActions([dock.toggleViewAction() for dock in window.docks])
-        window.add_action("View", "&Reset the layout", window.reset_layout)
+        for number, title in enumerate(map(window.tabs.tabText, range(window.tabs.count())), 1):
+            window.add_action("View", title, partial(window.show_tab, title), keys=f"Ctrl+{number}")
+        self._tabs = menu.actions()
+        menu.addSeparator()
+        self.wanted = {}
+        for dock, text in zip(window.docks, DOCKS, strict=True):
+            self.wanted[dock] = action = window.add_action("View", text, self.refresh)
+            action.setCheckable(True)
+            action.setChecked(bool(QSettings().value(f"show {dock.objectName()}", True, bool)))
+            action.toggled.connect(partial(_remember, dock.objectName()))
+            dock.installEventFilter(self)
+        window.workspace.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)  # Qt's own list of docks
+        window.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        window.add_action("View", "&Reset the layout", self.reset)
         menu.addSeparator()
         group = QActionGroup(self)
-        for name, text in {"system": "Follow the &system theme", "light": "&Light", "dark": "&Dark"}.items():
+        for name, text in THEMES.items():
             action = group.addAction(window.add_action("View", text, partial(theme.choose, name)))
             action.setCheckable(True)
             action.setChecked(name == theme.chosen())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Close and self.window.isVisible():
+            for dock, action in self.wanted.items():
+                if dock is watched:
+                    action.setChecked(False)
+        return False
+
+    def reset(self) -> None:
+        for action in self.wanted.values():
+            action.setChecked(True)
+        self.window.reset_layout()
+        self.refresh()
+
+    def refresh(self) -> None:
+        has_data = bool(self.session.project.datasets)
+        for action in self._tabs:
+            action.setEnabled(has_data)
+        empty = self.window.plot_docks[self._plots() :]
+        for dock, action in self.wanted.items():
+            if (visible := action.isChecked() and has_data and dock not in empty) == dock.isHidden():
+                dock.setVisible(visible)
+
+    def _plots(self) -> int:
+        """Room is kept for one plot until there is a result, so that the page does not jump when it comes."""
+        entry = self.session.entry
+        if entry is None:
+            return 0
+        keyed = None if entry.analysis.still_needed() else self.session.result(entry)
+        has_numbers = keyed and any(isinstance(block, Table | Plot) for block in keyed.result.blocks)
+        return len(keyed.result.plots) if keyed and has_numbers else 1
+
+
+def _remember(name: str, wanted: bool) -> None:
+    QSettings().setValue(f"show {name}", wanted)

@@ -9,7 +9,6 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QGridLayout,
     QLineEdit,
@@ -32,7 +31,7 @@ from gui import theme
 from gui.data.level_table import LevelRow, LevelTable
 from gui.data.sheet import Sheet
 from gui.forms.fields import KIND_ICONS, ComboBox
-from gui.widgets import button, label
+from gui.widgets import button, label, ok_and_cancel
 
 KINDS: dict[Kind, str] = {
     "nominal": "Nominal: categories or ids",
@@ -109,9 +108,7 @@ class VariableDialog(QDialog):
         side.addWidget(self.levels, 300)
         side.addWidget(self.histogram, 100)
         side.addStretch(1)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = ok_and_cancel(self.accept, self.reject)
         layout = QGridLayout(self)
         layout.addWidget(self.variables, 0, 0)
         layout.addLayout(side, 0, 1)

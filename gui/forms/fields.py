@@ -4,8 +4,19 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QIcon, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtGui import QIcon, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QWidget,
+)
 
 from engine.data.columns import Kind
 from engine.data.dataset import Prepared
@@ -18,6 +29,8 @@ KIND_ICONS: dict[Kind, str] = {
     "ordinal": "mdi6.signal-cellular-3",
     "numeric": "mdi6.ruler",
 }
+
+COUNTS_TIP = "Choose a column here if each row stands for several observations"
 
 Accepts = Callable[[ColumnSummary], bool]
 Options = Mapping[Any, str]
@@ -86,6 +99,19 @@ class ComboBox(QComboBox):
     def _emit(self, index: int) -> None:
         self.chosen.emit(self._options[index][0])
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Text that is too long ends in an ellipsis, where Qt would cut it off."""
+        option, style = QStyleOptionComboBox(), self.style()
+        self.initStyleOption(option)
+        field = style.subControlRect(
+            QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, self
+        )
+        room = field.width() - (2 if option.currentIcon.isNull() else self.iconSize().width() + 6)
+        option.currentText = self.fontMetrics().elidedText(option.currentText, Qt.TextElideMode.ElideRight, room)
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
@@ -115,6 +141,11 @@ class ColumnChoice(Field):
         self.widget.fill({"": self._none} | {name: name for name in names}, value)
         for index, name in enumerate(names, 1):
             self.widget.setItemIcon(index, column_icon(name, data))
+
+
+class CountsChoice(ColumnChoice):
+    def __init__(self) -> None:
+        super().__init__(is_count, "One for each row")
 
 
 class LevelChoice(Field):
@@ -169,11 +200,17 @@ class Check(Field):
         self.widget.setChecked(value)
 
 
+class _SpinBox(QDoubleSpinBox):
+    def textFromValue(self, value: float) -> str:
+        text = super().textFromValue(value)
+        return text.rstrip("0").rstrip(".") if "." in text else text
+
+
 class Number(Field):
     """With no decimals, the value is an int."""
 
     def __init__(self, lowest: float, highest: float, decimals: int = 0, step: float = 1) -> None:
-        super().__init__(QDoubleSpinBox())
+        super().__init__(_SpinBox())
         self.widget.setDecimals(decimals)
         self.widget.setRange(lowest, highest)
         self.widget.setSingleStep(step)

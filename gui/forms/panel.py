@@ -1,13 +1,14 @@
 """The dock with the selected analysis's form and its Run button."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
 
 from engine.analyses.base import Analysis
 from gui.forms import form_kinds
 from gui.forms.form import AnalysisForm
 from gui.state import Session
-from gui.widgets import button, label, scrolling
+from gui.widgets import at_top, button, label, scrolling
 
 STATUS_TEXT = {"fresh": "Up to date", "stale": "Out of date", "running": "Working…", "not run": "Ready"}
 
@@ -20,13 +21,16 @@ class OptionsPanel(QWidget):
         self._session = session
         self._forms: dict[type[Analysis], tuple[AnalysisForm, QScrollArea]] = {}
         self.form: AnalysisForm | None = None
-        self._hint = label("Start an analysis from the toolbar or the Analyse menu. Its options appear here.", "muted")
-        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._hint.setMargin(20)
+        self._starters = QWidget()
+        self._starter_list = QVBoxLayout(self._starters)
+        self._starter_list.setSpacing(0)
+        self._starter_list.addWidget(label("Start an analysis", "heading"))
+        self._hint = scrolling(at_top(self._starters))
         self._stack = QStackedWidget()
         self._stack.addWidget(self._hint)
         self._status = label(look="muted")
         self.run_button = button("Run", session.run_current, "primary")
+        self.run_button.setToolTip("Ctrl+Enter")
         footer = QHBoxLayout()
         footer.setContentsMargins(10, 4, 10, 6)
         footer.addWidget(self._status, 1)
@@ -39,12 +43,21 @@ class OptionsPanel(QWidget):
         session.changed.connect(self._refresh)
         self._refresh()
 
+    def add_starter(self, action: QAction, new_section: bool) -> None:
+        """Offered while no analysis is selected."""
+        if new_section:
+            self._starter_list.addSpacing(10)
+        link = button(f" {action.text()}", action.trigger, "link")
+        link.setIcon(action.icon())
+        self._starter_list.addWidget(link)
+
     def _refresh(self) -> None:
         entry, data = self._session.entry, self._session.prepared(or_earlier=True)
         self.run_button.setVisible(entry is not None)
         self.title_changed.emit(entry.analysis.title if entry else "Options")
         if entry is None or data is None:
             self.form = None
+            self._starters.setVisible(entry is None)
             self._stack.setCurrentWidget(self._hint)
             self._status.clear()
             return
@@ -52,7 +65,7 @@ class OptionsPanel(QWidget):
         if kind not in self._forms:
             form = form_kinds()[kind]()
             form.edited.connect(self._session.change_analysis)
-            self._forms[kind] = form, scrolling(form)
+            self._forms[kind] = form, scrolling(at_top(form))
             self._stack.addWidget(self._forms[kind][1])
         self.form, area = self._forms[kind]
         self.form.display(entry.analysis, data)

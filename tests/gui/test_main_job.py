@@ -37,6 +37,8 @@ def test_verbagg_by_mouse_gives_the_numbers_of_r(window, monkeypatch):
     settle(window)
     assert not find_button(form, "anger by person").isEnabled()
     assert "does not vary within person" in find_button(form, "anger by person").toolTip()
+    assert "(1 + btype + situ | person) + (1 + anger + gender | item)" in form.fields["Formula"].editor.toPlainText()
+    click(find_button(form, "Intercepts only"))
     click(find_button(form, "situ by person"))
     assert "(1 + situ | person)" in form.fields["Formula"].editor.toPlainText()
     click(find_button(form, "situ by person"))

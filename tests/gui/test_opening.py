@@ -13,7 +13,7 @@ from engine.data.writers import write_table
 from gui.commands.files import FileCommands
 from gui.data import import_dialog
 from gui.data.import_dialog import ImportDialog
-from tests.driving import choose, click, find_button, menu_action, settle
+from tests.driving import choose, menu_action, press, settle
 
 FILES = Path(__file__).parents[1] / "files"
 
@@ -24,11 +24,6 @@ def shown(window, kind=ImportDialog):
 
 def notes(dialog):
     return " ".join(label.text() for label in dialog.findChildren(QLabel) if label.isVisible())
-
-
-def press(window, parent, text):
-    click(find_button(parent, text))
-    settle(window)
 
 
 @pytest.fixture

@@ -10,9 +10,7 @@ from engine.data.simulated import simulated_trials
 from engine.project.examples import examples
 from gui.commands.table_editor import TableEditorCommands
 from gui.data.table_editor_grid import DETAIL
-from tests.driving import choose, click, find_button, menu_action, read_table, settle
-
-KEYS = {"\t": Qt.Key.Key_Tab, "\n": Qt.Key.Key_Return, "\x1b": Qt.Key.Key_Escape}
+from tests.driving import choose, click, click_cell, find_button, menu_action, pick, read_table, settle, type_keys
 
 
 @pytest.fixture
@@ -20,31 +18,6 @@ def editor(window):
     click(find_button(window.start_page, "Type a table"))
     settle(window)
     return window.commands(TableEditorCommands).editor
-
-
-def type_keys(window, text):
-    for character in text:
-        QTest.keyClick(window.focusWidget(), KEYS.get(character, character))
-        QApplication.processEvents()
-    settle(window)
-
-
-def click_cell(editor, row, column, double=False):
-    point = editor.grid.visualRect(editor.grid.model().index(row, column)).center()
-    QTest.mouseClick(editor.grid.viewport(), Qt.MouseButton.LeftButton, pos=point)
-    if double:
-        QTest.mouseDClick(editor.grid.viewport(), Qt.MouseButton.LeftButton, pos=point)
-
-
-def pick(window, menu, *texts):
-    for text in texts:
-        menu.popup(window.pos())
-        action = next(action for action in menu.actions() if action.text().startswith(text))
-        if not action.menu():
-            QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
-        menu.hide()
-        menu = action.menu()
-    settle(window)
 
 
 def grid_text(editor):
@@ -103,7 +76,7 @@ def test_a_bad_count_is_refused_in_its_cell_and_edits_can_be_undone(window, edit
     assert grid_text(editor)[1] == ["Group 1", "7", "4", "11"] and not editor.message.isVisible()
     click(find_button(window.toolbar, "Undo"))
     assert grid_text(editor)[1] == ["Group 1", "7", "0", "7"]
-    click_cell(editor, 1, 1)
+    click_cell(editor.grid, 1, 1)
     QTest.keyClick(editor.grid, Qt.Key.Key_Delete)
     assert grid_text(editor)[3][3] == "0"
 
@@ -120,9 +93,9 @@ def test_pasting_renaming_and_rearranging(window, editor):
     QApplication.clipboard().setText("\tcold\twell\tTotal\nplacebo\t31\t109\t140\nlow\t10\t60\t70\nhigh\t7\t62\t69")
     QTest.keyClick(editor.grid, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     assert "left out as a total" in editor.message.text()
-    click_cell(editor, 3, 1)
+    click_cell(editor.grid, 3, 1)
     pick(window, editor.menus[1], "Merge with", "low")
-    click_cell(editor, 2, 0, double=True)
+    click_cell(editor.grid, 2, 0, double=True)
     type_keys(window, "vitamin\n")
     pick(window, editor.menus[1], "Add a row")
     assert 'Set aside for being empty: row "Row 3"' in words(editor.page)
@@ -135,7 +108,7 @@ def test_pasting_renaming_and_rearranging(window, editor):
     assert 'odds of health = "cold" were 2.04 times as high for group = "placebo"' in words(editor.page)
 
     pick(window, editor.menus[0], "Add a layer")
-    click_cell(editor, 1, 1)
+    click_cell(editor.grid, 1, 1)
     type_keys(window, "5\t20\t9\t18\t")
     assert editor.layers.currentText() == "Layer 2" and "Tests in layers" in editor.page.tables
     choose(editor.layers, "Layer 1")

@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QTabWidget, QVBoxLayout
 
 from engine.data.dataset import Dataset, Prepared, prepare
 from engine.data.preview import Preview, preview, up_to
@@ -15,7 +15,7 @@ from gui.data.grid_view import GridView
 from gui.data.sheet import Sheet
 from gui.data.steps import form_kinds
 from gui.data.steps.form import Surroundings
-from gui.widgets import label, scrolling
+from gui.widgets import at_top, label, ok_and_cancel, scrolling
 
 
 class StepDialog(QDialog):
@@ -48,9 +48,7 @@ class StepDialog(QDialog):
         self.grids = {title: GridView(title) for title in ("Result", "Removed rows", "Summary")}
         for title, grid in self.grids.items():
             self.tabs.addTab(grid, title)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self._confirm)
-        buttons.rejected.connect(self.reject)
+        buttons = ok_and_cancel(self._confirm, self.reject)
         self.ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.ok.setEnabled(False)
         self._lay_out(buttons)
@@ -59,12 +57,7 @@ class StepDialog(QDialog):
         self._worker.submit("Preparing a preview", work, self._on_ready, self._on_refused, self)
 
     def _lay_out(self, buttons: QDialogButtonBox) -> None:
-        holder = QWidget()
-        column = QVBoxLayout(holder)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.form)
-        column.addStretch(1)
-        area, purpose = scrolling(holder), label(self.form.purpose, "muted")
+        area, purpose = scrolling(at_top(self.form)), label(self.form.purpose, "muted")
         area.setFixedWidth(400)
         area.setAccessibleName("Options")
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

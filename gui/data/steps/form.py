@@ -8,7 +8,7 @@ from engine.data.columns import unused_name
 from engine.data.dataset import Prepared
 from engine.data.steps.base import Step
 from gui.data.steps.fields import LiveLine
-from gui.forms.fields import ColumnChoice, is_count
+from gui.forms.fields import COUNTS_TIP, CountsChoice
 from gui.forms.form import Form
 
 
@@ -37,8 +37,7 @@ class StepForm(Form):
         self.add("New column", "name", LiveLine())
 
     def add_counts(self, when: Any = None) -> None:
-        tip = "Only if each row stands for several observations"
-        self.add("Counts", "counts", ColumnChoice(is_count, "None: one per row"), when, tip)
+        self.add("Counts", "counts", CountsChoice(), when, COUNTS_TIP)
 
     def follow(self, path: str, spec: Any) -> Any:
         """Keep the other options consistent after an edit at `path`."""

@@ -1,29 +1,34 @@
 """Assigning variables as predictors and groups, by button, double-click, keyboard or dragging."""
 
+import re
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QDropEvent, QKeyEvent
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QDropEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QToolButton, QWidget
 
 from engine.data.dataset import Prepared
+from engine.data.summary import ColumnSummary
 from engine.design.editing import predictors, with_random_term, with_term, without_column
-from engine.design.support import maximal_term
-from engine.design.terms import Formula, Variable
+from engine.design.terms import Formula, RandomTerm, Variable
 from engine.models.spec import ModelSpec
 from gui import theme
-from gui.forms.fields import Field, column_icon
+from gui.forms.fields import ColumnChoice, Field, column_icon
+from gui.forms.model.slopes import still_maximal, supported_slopes
 from gui.widgets import label, tooltip
 
 MANY_LEVELS = 12  # a double-clicked factor with more levels than this is taken for a grouping factor
+ID_NAME = re.compile(r"(subj(ect)?|participant|pp|item|speaker|id)[_. ]?(id|nr|no|num|number)?", re.IGNORECASE)
+MOST_IN_VIEW = 8  # the lists grow up to this many rows
 
 
 class VariableList(QListWidget):
     dropped = Signal(object)  # the list that the selection was dragged from
     entered = Signal()  # double-click, Enter or Delete
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, hint: str = "") -> None:
         super().__init__()
+        self._hint = hint
         self.setAccessibleName(name)
         self.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.setDragDropMode(QListWidget.DragDropMode.DragDrop)
@@ -45,6 +50,14 @@ class VariableList(QListWidget):
     def selected_rows(self) -> list[int]:
         return sorted(index.row() for index in self.selectedIndexes())
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.count():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self.palette().placeholderText().color())
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(4, 0, -4, 0), flags, self._hint)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Delete):
             self.entered.emit()
@@ -56,6 +69,26 @@ class VariableList(QListWidget):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             self.dropped.emit(source)
+
+
+class OutcomeChoice(ColumnChoice):
+    """Also takes a variable that is dragged onto it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.widget.setAcceptDrops(True)
+        self.widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QDropEvent) and isinstance(source := event.source(), VariableList)):
+            return False
+        names = [item.text() for item in source.selectedItems()]
+        if len(names) == 1 and self.widget.findText(names[0]) > 0:
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            if event.type() == QEvent.Type.Drop:
+                self.edited.emit(names[0])
+        return True
 
 
 class Assigner(Field):
@@ -70,8 +103,9 @@ class Assigner(Field):
         self.search = QLineEdit(placeholderText="Search variables", clearButtonEnabled=True)
         self.search.setAccessibleName("Search variables")
         self.search.textChanged.connect(self._fill_available)
-        self.available, self.predictors = VariableList("Available variables"), VariableList("Predictors")
-        self.groups = VariableList("Grouping factors")
+        self.available = VariableList("Available variables")
+        self.predictors = VariableList("Predictors", "Drag or double-click variables")
+        self.groups = VariableList("Grouping factors", "Such as participants and items")
         self.groups.setToolTip("What was measured repeatedly, such as participants and items")
         self.add_predictor, self.add_group = _arrow("Add as a predictor"), _arrow("Add as a grouping factor")
         grid = QGridLayout(self.widget)
@@ -86,8 +120,6 @@ class Assigner(Field):
             grid.addWidget(label("Grouping factors"), 2, 2)
             grid.addWidget(self.add_group, 3, 1)
             grid.addWidget(self.groups, 3, 2)
-        self.groups.setFixedHeight(46)
-        self.widget.setFixedHeight(182)
         self.add_predictor.clicked.connect(lambda: self._move(self.available, self.predictors))
         self.add_group.clicked.connect(lambda: self._move(self.available, self.groups))
         for box in (self.available, self.predictors, self.groups):
@@ -101,6 +133,10 @@ class Assigner(Field):
         self.predictors.fill([(variable.label, variable.column) for variable in predictors(value.formula)], data)
         self.groups.fill([(term.group_name, term.group[0]) for term in value.formula.random], data)
         self._fill_available()
+        row = max(self.widget.fontMetrics().height(), 16) + 2
+        rows = [min(max(box.count(), least), MOST_IN_VIEW) for box, least in ((self.predictors, 3), (self.groups, 2))]
+        self.groups.setFixedHeight(rows[1] * row + 8)
+        self.widget.setFixedHeight(sum(rows) * row + 70)
 
     def _fill_available(self) -> None:
         used, wanted = (
@@ -127,17 +163,26 @@ class Assigner(Field):
             summary = self._data.summaries.get(column)
             if summary is None or target is self.available:
                 continue
-            many = self._offers_groups and summary.kind == "nominal" and len(summary.levels) > MANY_LEVELS
-            if target is self.groups or (target is None and many):
+            if target is self.groups or (target is None and self._offers_groups and _is_id(column, summary)):
                 formula = self._with_group(formula, column)
             else:
-                formula = with_term(formula, (Variable(column),), True)
+                grown = with_term(formula, (Variable(column),), True)
+                formula = still_maximal(self._model.but(formula=formula), grown, self._data)
         self.edited.emit(self._model.but(formula=formula))
 
     def _with_group(self, formula: Formula, column: str) -> Formula:
-        terms = [term for term in formula.terms if all(variable.column in self._data.summaries for variable in term)]
-        term = maximal_term(self._data.table, (column,), terms, self._model.has_single_trials)
+        term = RandomTerm((column,), supported_slopes(self._model.but(formula=formula), (column,), self._data))
         return formula.but(random=(*formula.random, term))
+
+
+def _is_id(name: str, summary: ColumnSummary) -> bool:
+    if summary.kind == "nominal" and len(summary.levels) > MANY_LEVELS:
+        return True
+    return (
+        bool(ID_NAME.fullmatch(name))
+        and not 0 < len(summary.levels) <= 4
+        and (summary.kind == "nominal" or summary.is_count)
+    )
 
 
 def _arrow(name: str) -> QToolButton:

@@ -6,9 +6,19 @@ from engine.data.dataset import Prepared
 from engine.design.editing import predictors, without_column
 from engine.design.terms import Variable
 from engine.models.spec import LINKS_OF, ModelSpec
-from gui.forms.fields import Check, Choice, ColumnChoice, LevelChoice, is_count, is_numeric, levels
+from gui.forms.fields import (
+    COUNTS_TIP,
+    Check,
+    Choice,
+    ColumnChoice,
+    CountsChoice,
+    LevelChoice,
+    is_count,
+    is_numeric,
+    levels,
+)
 from gui.forms.form import AnalysisForm
-from gui.forms.model.assigner import Assigner
+from gui.forms.model.assigner import Assigner, OutcomeChoice
 from gui.forms.model.codings import CodingRow, PredictorRows, TransformRow
 from gui.forms.model.formula_field import FormulaField
 from gui.forms.model.interactions import Interactions
@@ -32,7 +42,7 @@ class ModelBuilder(AnalysisForm):
     """A subclass calls `add_model_rows`, adds its own, and then calls `add_model_folds`."""
 
     def add_model_rows(self, groups: bool = True) -> None:
-        self.add("Outcome", "model.formula.outcome", ColumnChoice())
+        self.add("Outcome", "model.formula.outcome", OutcomeChoice())
         self.add("Event", "model.event", LevelChoice("model.formula.outcome", -1), self._has_event, "Modelled as 1")
         baseline = LevelChoice("model.formula.outcome")
         self.add("Baseline", "model.baseline", baseline, self._has_baseline, "Each other category is set against it")
@@ -56,12 +66,7 @@ class ModelBuilder(AnalysisForm):
             ColumnChoice(is_count, "Single trials"),
             tip="If the outcome is a count or proportion of successes: the number of trials",
         )
-        self.add(
-            "Counts",
-            "model.counts",
-            ColumnChoice(is_count, "One for each row"),
-            tip="How many observations each row stands for",
-        )
+        self.add("Counts", "model.counts", CountsChoice(), tip=COUNTS_TIP)
         self.add(
             "Offset",
             "model.formula.offsets",

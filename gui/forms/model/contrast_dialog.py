@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from engine.design.codings import Coding, Contrast, coding_matrix, coding_table
 from engine.errors import InputError
 from gui.output.table_view import TableView
-from gui.widgets import button, clear, label
+from gui.widgets import button, clear, label, ok_and_cancel
 
 HINT = (
     "Give each comparison a name and a weight for each level. The weights must sum to 0: with −1, 1/2 and 1/2, the "
@@ -46,9 +46,7 @@ class ContrastDialog(QDialog):
         self.problem = label(look="error")
         self.problem.setMargin(6)
         self._preview = QVBoxLayout()
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = ok_and_cancel(self.accept, self.reject)
         self.accepted.connect(lambda: self.chosen.emit(self._read()))
         tools, layout = QHBoxLayout(), QVBoxLayout(self)
         tools.addWidget(self.add)

@@ -10,6 +10,7 @@ from engine.data.dataset import Prepared
 from engine.design.editing import has_term, predictors, with_term
 from engine.design.terms import Formula, Term, term_label
 from gui.forms.fields import ComboBox, Field
+from gui.forms.model.slopes import still_maximal
 from gui.widgets import literal
 
 MOST_LISTED = 4  # with more candidates than this, those not in the model go into a drop-down list
@@ -32,6 +33,8 @@ class Interactions(Field):
         super().__init__(QWidget())
         self.widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._formula = Formula()
+        self._spec: Any = None
+        self._data: Any = None
         self.boxes: dict[Term, QCheckBox] = {}
         self.more = ComboBox("Add an interaction")
         self.more.chosen.connect(lambda term: self._toggle(term, True))
@@ -41,7 +44,7 @@ class Interactions(Field):
         self._layout.addWidget(self.more)
 
     def display(self, value: Formula, spec: Any, data: Prepared) -> None:
-        self._formula = value
+        self._formula, self._spec, self._data = value, spec, data
         candidates = _candidates(value)
         listed = candidates if len(candidates) <= MOST_LISTED else [term for term in value.terms if len(term) > 1]
         if listed != list(self.boxes):
@@ -60,4 +63,7 @@ class Interactions(Field):
         self.more.setVisible(bool(absent))
 
     def _toggle(self, term: Term, present: bool) -> None:
-        self.edited.emit(with_term(self._formula, term, present))
+        formula = with_term(self._formula, term, present)
+        self.edited.emit(
+            still_maximal(self._spec.model, formula, self._data) if present and formula.random else formula
+        )

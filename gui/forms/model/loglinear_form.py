@@ -6,7 +6,7 @@ from engine.analyses.model.loglinear import MOST_VARIABLES, LogLinear
 from engine.data.dataset import Prepared
 from engine.design.editing import with_term
 from engine.design.terms import Formula, Term
-from gui.forms.fields import Check, Choice, ColumnChecks, ColumnChoice, has_levels, is_count
+from gui.forms.fields import COUNTS_TIP, Check, Choice, ColumnChecks, CountsChoice, has_levels
 from gui.forms.form import AnalysisForm
 from gui.forms.model.interactions import Interactions
 
@@ -38,8 +38,7 @@ class LogLinearForm(AnalysisForm):
     def __init__(self) -> None:
         super().__init__()
         self.add("Variables", "variables", ColumnChecks(has_levels))
-        tip = "How many observations each row stands for"
-        self.add("Counts", "counts", ColumnChoice(is_count, "One for each row"), tip=tip)
+        self.add("Counts", "counts", CountsChoice(), tip=COUNTS_TIP)
         self.add("Associations", "depth", Choice(DEPTHS))
         self.add("In the model", "", Associations(), lambda spec: len(spec.variables) > 1)
         self.add("", "coefficients", Check("Coefficients"))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.data.dataset import Prepared
 from engine.design.editing import has_term, toggled, with_random_term
@@ -13,7 +13,8 @@ from engine.design.support import Support
 from engine.design.terms import RandomTerm, Term, term_label
 from engine.models.spec import ModelSpec
 from gui.forms.fields import ComboBox, Field
-from gui.widgets import clear, label, tooltip
+from gui.forms.model.slopes import supported_slopes
+from gui.widgets import button, clear, label, tooltip
 
 
 class RandomGrid(Field):
@@ -30,14 +31,22 @@ class RandomGrid(Field):
         self.nesting = ComboBox("Nesting")
         self.nesting.chosen.connect(self._nest)
         self.nesting.setToolTip("Needed only where the same ids are used again in each larger group")
+        self._presets = QWidget()
+        presets = QHBoxLayout(self._presets)
+        presets.setContentsMargins(0, 0, 0, 0)
+        presets.addStretch()
+        presets.addWidget(button("All possible slopes", partial(self._set_slopes, True), "link"))
+        presets.addWidget(button("Intercepts only", partial(self._set_slopes, False), "link"))
         self._grid = QGridLayout()
         layout = QVBoxLayout(self.widget)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(3)
         layout.addLayout(self._grid)
+        layout.addWidget(self._presets)
         layout.addWidget(self.nesting)
         self._grid.setContentsMargins(0, 4, 0, 0)
         self._grid.setVerticalSpacing(2)
+        self._grid.setHorizontalSpacing(12)
 
     def display(self, value: ModelSpec, spec: Any, data: Prepared) -> None:
         if data is not self._data:
@@ -49,6 +58,7 @@ class RandomGrid(Field):
         if (shape := (slopes, [term.group for term in random])) != self._shape:
             self._shape = shape
             self._build(random, slopes)
+        self._presets.setVisible(bool(slopes))
         options = _nestings(random)
         self.nesting.fill(options, None)
         self.nesting.setVisible(len(options) > 1)
@@ -82,7 +92,7 @@ class RandomGrid(Field):
         for index, term in enumerate(random):
             heading = label(wrap=False)
             heading.setText(
-                heading.fontMetrics().elidedText(term.group_name, Qt.TextElideMode.ElideRight, 210 // len(random))
+                heading.fontMetrics().elidedText(term.group_name, Qt.TextElideMode.ElideRight, 190 // len(random))
             )
             heading.setToolTip(tooltip(term.group_name))
             self._grid.addWidget(heading, 0, index + 1, Qt.AlignmentFlag.AlignCenter)
@@ -104,6 +114,16 @@ class RandomGrid(Field):
         else:
             term = term.but(slopes=toggled(term.slopes, effect, on)) if effect else term.but(intercept=on)
         self.edited.emit(self._model.but(formula=with_random_term(formula, index, term)))
+
+    def _set_slopes(self, maximal: bool) -> None:
+        model, data = self._model, self._data
+        assert data
+        terms = {term.group: term for term in model.formula.random}
+        random = (
+            term.but(intercept=True, slopes=supported_slopes(model, group, data) if maximal else ())
+            for group, term in terms.items()
+        )
+        self.edited.emit(model.but(formula=model.formula.but(random=tuple(random))))
 
     def _nest(self, choice: tuple[int, tuple[str, ...]] | None) -> None:
         if choice:

@@ -9,14 +9,15 @@ from engine.analyses.tables.one_way import BinomialAnalysis, GoodnessOfFitAnalys
 from engine.analyses.tables.paired import PairedAnalysis
 from engine.data.dataset import Prepared
 from gui.forms.fields import (
+    COUNTS_TIP,
     Check,
     Choice,
     ColumnChecks,
     ColumnChoice,
+    CountsChoice,
     LevelChoice,
     Number,
     has_levels,
-    is_count,
     levels,
 )
 from gui.forms.form import AnalysisForm
@@ -30,8 +31,7 @@ class CountsForm(AnalysisForm):
     resets: ClassVar[Resets] = {}  # for the path of a column, the options that name its levels
 
     def add_counts(self) -> None:
-        tip = "Choose a column here if each row stands for several observations."
-        self.add("Counts", "counts", ColumnChoice(is_count, none="None: one row, one observation"), tip=tip)
+        self.add("Counts", "counts", CountsChoice(), tip=COUNTS_TIP)
 
     def add_basis(self) -> None:
         self.add("Test", "test", Choice(BASES), tip="The test on which the conclusion rests.")
@@ -49,7 +49,9 @@ class CountsForm(AnalysisForm):
 
 class CrosstabForm(CountsForm):
     analysis = CrosstabAnalysis
-    icon = "mdi6.table"
+    icon = "mdi6.view-grid-outline"
+    keys = "Ctrl+K"
+    toolbar_text = "Contingency table"
     resets: ClassVar[Resets] = {
         "row": {"baseline": "", "row_scores": LevelValues()},
         "column": {"event": "", "column_scores": LevelValues()},
@@ -118,6 +120,7 @@ class GoodnessOfFitForm(CountsForm):
 
 class BinomialForm(CountsForm):
     analysis = BinomialAnalysis
+    icon = "mdi6.circle-half-full"
     resets: ClassVar[Resets] = {"column": {"event": ""}}
 
     def __init__(self) -> None:
@@ -132,6 +135,7 @@ class BinomialForm(CountsForm):
 
 class PairedForm(CountsForm):
     analysis = PairedAnalysis
+    icon = "mdi6.link-variant"
     resets: ClassVar[Resets] = {"row": {"event": ""}}
 
     def __init__(self) -> None:
@@ -146,6 +150,7 @@ class PairedForm(CountsForm):
 
 class CochranForm(CountsForm):
     analysis = CochranAnalysis
+    icon = "mdi6.repeat"
 
     def __init__(self) -> None:
         super().__init__()
