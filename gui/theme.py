@@ -114,6 +114,7 @@ def apply() -> None:
         QPushButton[look="primary"]:focus, QPushButton[look="primary"]:hover {{ border-color: {c.text}; }}
         QPushButton[look="primary"]:disabled {{ background: {c.line}; border-color: {c.line}; color: {c.muted}; }}
         QTableView[look="result"] {{ border: none; border-bottom: 1px solid {c.muted}; background: {c.page}; }}
+        QTableView[look="result"] QHeaderView {{ background: {c.page}; }}
         QTableView[look="result"] QHeaderView::section {{
             background: {c.page}; color: {c.text}; padding: 3px 5px; border: none;
             border-top: 1px solid {c.muted}; border-bottom: 1px solid {c.line};

@@ -1,7 +1,8 @@
 """Small widgets used everywhere."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
@@ -74,6 +75,26 @@ def at_top(content: QWidget) -> QWidget:
     column.addWidget(content)
     column.addStretch(1)
     return holder
+
+
+def chain_tab_stops(*parts: QWidget) -> None:
+    """Make Tab follow the layouts. Qt follows the order of creation, which puts a row that was added later last."""
+
+    def stops(part: QWidget | QLayout | None) -> Iterator[QWidget]:
+        if isinstance(part, QLayout):
+            for item in filter(None, map(part.itemAt, range(part.count()))):
+                yield from stops(item.widget() or item.layout())
+        elif part is None or not part.isVisible():
+            return
+        elif isinstance(part, QScrollArea):
+            yield from stops(part.widget())
+        elif part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            yield part
+        else:
+            yield from stops(part.layout())
+
+    for first, second in pairwise(stop for part in parts for stop in stops(part)):
+        QWidget.setTabOrder(first, second)
 
 
 def clear(layout: QLayout) -> None:

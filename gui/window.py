@@ -45,6 +45,7 @@ class MainWindow(QMainWindow):
         self.start_page, self.data_page, self.results = StartPage(), DataPage(session), ResultsView(session)
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
+        self.tabs.tabBar().setAccessibleName("Pages")
         self.tabs.addTab(self.data_page, "Data")
         self.tabs.addTab(self.results, "Results")
         # The docks belong to an inner window, so that the start page can take the place of them all.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from engine.analyses import registry
 from engine.analyses.base import Analysis
-from engine.analyses.model.analysis import ModelAnalysis, ModelBased
+from engine.analyses.model.analysis import ModelBased
 from engine.analyses.tables.crosstab import CrosstabAnalysis
 from engine.data.dataset import Prepared
 from engine.design.codings import Coding
@@ -45,17 +45,11 @@ class AnalyseCommands(Commands):
     def start(self, kind: type[Analysis]) -> None:
         current = self.session.entry
         earlier, data = current.analysis if current else kind(), self.session.prepared()
-        if (
-            issubclass(kind, ModelBased)
-            and isinstance(earlier, CrosstabAnalysis)
-            and data
-            and not earlier.still_needed()
-        ):
-            earlier = _as_model(earlier, data)
-            if kind is ModelAnalysis:
-                self.session.add_analysis(earlier)
-                return
-        self.session.add_analysis(kind().following(earlier))
+        analysis = kind().following(earlier)
+        if isinstance(analysis, ModelBased) and isinstance(earlier, CrosstabAnalysis) and data:
+            analysis = analysis if earlier.still_needed() else analysis.but(model=_as_model(earlier, data))
+        self.session.add_analysis(analysis)
+        self.window.options.focus_form()
 
     def refresh(self) -> None:
         for action in self.starters:
@@ -63,9 +57,9 @@ class AnalyseCommands(Commands):
         self.run.setEnabled(self.session.entry is not None)
 
 
-def _as_model(table: CrosstabAnalysis, data: Prepared) -> ModelAnalysis:
+def _as_model(table: CrosstabAnalysis, data: Prepared) -> ModelSpec:
     """A model begins where the table left off. Above all it keeps the counts, without which it would be wrong."""
     formula = Formula(table.column, tuple((Variable(name),) for name in (table.row, table.layer) if name))
     event = table.event if len(levels(table.column, data)) == 2 else ""
     codings = (Coding(table.row, reference=table.baseline),) if table.baseline else ()
-    return ModelAnalysis(ModelSpec(formula, counts=table.counts, event=event, codings=codings))
+    return ModelSpec(formula, counts=table.counts, event=event, codings=codings)

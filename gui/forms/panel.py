@@ -1,6 +1,6 @@
 """The dock with the selected analysis's form and its Run button."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
 
@@ -8,7 +8,7 @@ from engine.analyses.base import Analysis
 from gui.forms import form_kinds
 from gui.forms.form import AnalysisForm
 from gui.state import Session
-from gui.widgets import at_top, button, label, scrolling
+from gui.widgets import at_top, button, chain_tab_stops, label, scrolling
 
 STATUS_TEXT = {"fresh": "Up to date", "stale": "Out of date", "running": "Working…", "not run": "Ready"}
 
@@ -26,6 +26,7 @@ class OptionsPanel(QWidget):
         self._starter_list.setSpacing(0)
         self._starter_list.addWidget(label("Start an analysis", "heading"))
         self._hint = scrolling(at_top(self._starters))
+        self._hint.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._stack = QStackedWidget()
         self._stack.addWidget(self._hint)
         self._status = label(look="muted")
@@ -43,6 +44,10 @@ class OptionsPanel(QWidget):
         session.changed.connect(self._refresh)
         self._refresh()
 
+    def focus_form(self) -> None:
+        if self.form and self.form.fields:
+            next(iter(self.form.fields.values())).widget.setFocus()
+
     def add_starter(self, action: QAction, new_section: bool) -> None:
         """Offered while no analysis is selected."""
         if new_section:
@@ -50,6 +55,10 @@ class OptionsPanel(QWidget):
         link = button(f" {action.text()}", action.trigger, "link")
         link.setIcon(action.icon())
         self._starter_list.addWidget(link)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        chain_tab_stops(self)
+        return super().focusNextPrevChild(forwards)
 
     def _refresh(self) -> None:
         entry, data = self._session.entry, self._session.prepared(or_earlier=True)
@@ -66,6 +75,7 @@ class OptionsPanel(QWidget):
             form = form_kinds()[kind]()
             form.edited.connect(self._session.change_analysis)
             self._forms[kind] = form, scrolling(at_top(form))
+            self._forms[kind][1].setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self._stack.addWidget(self._forms[kind][1])
         self.form, area = self._forms[kind]
         self.form.display(entry.analysis, data)

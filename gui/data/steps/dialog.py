@@ -15,7 +15,7 @@ from gui.data.grid_view import GridView
 from gui.data.sheet import Sheet
 from gui.data.steps import form_kinds
 from gui.data.steps.form import Surroundings
-from gui.widgets import at_top, label, ok_and_cancel, scrolling
+from gui.widgets import at_top, chain_tab_stops, label, ok_and_cancel, scrolling
 
 
 class StepDialog(QDialog):
@@ -71,6 +71,10 @@ class StepDialog(QDialog):
         layout.addLayout(side, 1, 1)
         layout.addWidget(buttons, 2, 0, 1, 2)
         self.resize(980, 570)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        chain_tab_stops(self.form)
+        return super().focusNextPrevChild(forwards)
 
     def _on_ready(self, before: Prepared) -> None:
         self._before = before

@@ -1,0 +1,103 @@
+"""What makes the window one program: its menus, docks, keyboard routes and the builder's forethought."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QScrollArea
+
+from engine.data.simulated import simulated_trials
+from engine.errors import InputError
+from engine.project.examples import examples
+from engine.project.practice import write_practice_files
+from gui.mnemonics import mnemonic
+from tests.driving import find_button, pick, press, read_table, settle, type_keys
+from tests.jobs import assign, fill
+
+
+@pytest.fixture
+def form(window):
+    table = simulated_trials()
+    window.session.add_dataset("trials", table.assign(subject=table.subject.cat.codes + 1.0))
+    settle(window)
+    press(window, window.options, "Regression or mixed model")
+    fill(window, window.options.form, Outcome="correct")
+    return window.options.form
+
+
+def test_each_menu_entry_has_its_own_letter(window):
+    for title, menu in window.menus.items():
+        letters = [mnemonic(action.text()) for action in menu.actions() if not action.isSeparator()]
+        assert all(letters) and len(set(letters)) == len(letters), (title, letters)
+
+
+def test_the_start_page_fits_a_small_screen(window):
+    window.resize(1366, 700)
+    settle(window)
+    assert len(examples()) >= 6 and all(find_button(window.start_page, example.title) for example in examples())
+    assert window.start_page.findChild(QScrollArea).verticalScrollBar().maximum() == 0
+
+
+def test_a_maximal_model_stays_maximal(window, form):
+    assign(window, "subject", "item", "clause", "age")
+    press(window, form, "clause × age")
+    maximal = "correct ~ clause * age + (1 + clause | subject) + (1 + clause * age | item)"
+    assert str(form.spec.model.formula) == maximal
+    press(window, form, "Intercepts only")
+    assert str(form.spec.model.formula) == "correct ~ clause * age + (1 | subject) + (1 | item)"
+    press(window, form, "All possible slopes")
+    assert str(form.spec.model.formula) == maximal
+
+
+def test_slopes_that_were_turned_down_and_typed_formulas_are_left_alone(window, form):
+    assign(window, "subject", "item", "clause")
+    press(window, form, "clause by item")
+    assign(window, "phrase")
+    assert str(form.spec.model.formula) == "correct ~ clause + phrase + (1 + clause + phrase | subject) + (1 | item)"
+    editor, typed = form.fields["Formula"].editor, "correct ~ clause * phrase + (1 + clause + phrase | subject)"
+    editor.setPlainText(typed)
+    QTest.keyClick(editor, Qt.Key.Key_Return)
+    assert str(form.spec.model.formula) == typed
+
+
+def test_tab_follows_the_form_down_to_its_button(window, form):
+    assign(window, "subject", "clause")
+    form.fields["Outcome"].widget.setFocus()
+    stops = []
+    while (focused := window.focusWidget()) is not window.options.run_button:
+        assert form.isAncestorOf(focused)
+        stops.append(focused.accessibleName())
+        QTest.keyClick(focused, Qt.Key.Key_Tab)
+    assert stops.index("Grouping factors") < stops.index("clause by subject") < stops.index("Formula")
+
+
+def test_a_model_keeps_the_counts_event_and_baseline_of_the_table(window):
+    press(window, window.start_page, "Type a table")
+    type_keys(window, "31\t109\n17\t122\n")
+    press(window, window.toolbar, "Model")
+    *_, effect = read_table(window, "Coefficients").values()
+    assert effect["Odds ratio"] == f"{31 * 122 / (109 * 17):.2f}"
+
+
+def test_plot_docks_show_when_wanted_and_not_empty(window):
+    def shown():
+        return [dock.isVisible() for dock in window.plot_docks]
+
+    press(window, window.start_page, "Low birth weight")
+    selection = window.session.selection
+    assert shown() == [True, True]
+    window.plot_docks[1].close()
+    window.session.select(selection[0])
+    assert shown() == [False, False]
+    window.session.select(*selection)
+    assert shown() == [True, False]
+    pick(window, window.menus["View"], "Second plot")
+    assert shown() == [True, True]
+
+
+def test_the_practice_files_replace_nothing(tmp_path):
+    own = tmp_path / "LogitLab tutorials" / "births.sav"
+    own.parent.mkdir()
+    own.write_text("mine")
+    with pytest.raises(InputError, match="already a folder"):
+        write_practice_files(tmp_path)
+    assert own.read_text() == "mine"
