@@ -6,7 +6,7 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 
-Format = Literal["text", "integer", "number", "statistic", "ratio", "p", "proportion", "percent"]
+Format = Literal["text", "integer", "number", "statistic", "ratio", "p", "proportion", "percent", "precise"]
 Cell = str | int | float | None
 
 

@@ -6,9 +6,8 @@ from pathlib import Path
 from engine.errors import InputError
 from engine.files import replacing
 from engine.progress import Progress
-from engine.results.blocks import Result
 from engine.results.plain import report_json, report_text
-from engine.results.report import Draw, Report, Section
+from engine.results.report import Draw, Report
 
 TEXT_WRITERS = {".txt": report_text, ".json": report_json}
 ILLUSTRATED = (".docx", ".html", ".xlsx")
@@ -35,10 +34,6 @@ def write_report(report: Report, path: Path, progress: Progress, draw: Draw | No
     else:
         content = TEXT_WRITERS[suffix](report).encode(errors="replace")
     write_whole(content, path, progress)
-
-
-def write_result(result: Result, path: Path) -> None:
-    write_report(Report((Section(result),)), path, Progress())
 
 
 def _illustrated(suffix: str) -> Callable[[Report, Draw, Progress], bytes]:

@@ -30,8 +30,10 @@ def _finite(value: float, kind: Format) -> str:
         return f"{value:.3f}"
     if kind == "percent":
         return f"{100 * value:.1f}%"
-    if kind in ("integer", "text") and value == round(value) and abs(value) < 1e16:
+    if kind in ("integer", "text", "precise") and value == round(value) and abs(value) < 1e16:
         return f"{value:,.0f}"
+    if kind == "precise":
+        return _five_digits(value)
     size = abs(value)
     if size >= 1e9 or (kind == "ratio" and 0 < size < 1e-4) or (kind == "number" and 1e-15 < size < 1e-4):
         return f"{value:.2e}"
@@ -39,6 +41,12 @@ def _finite(value: float, kind: Format) -> str:
     if kind in ("number", "ratio") and size >= 1e-4:  # keep two significant digits of a small value
         decimals = max(decimals, 1 - math.floor(math.log10(size)))
     return f"{value:,.{decimals}f}"
+
+
+def _five_digits(value: float) -> str:
+    """However small the value, since a calculator's answer is checked against a textbook's; and never rounded to 1."""
+    digits = 5 if abs(1 - value) > 0.001 else min(15, 3 - math.floor(math.log10(abs(1 - value))))
+    return f"{value:,.2f}" if 1000 <= abs(value) < 1e15 else f"{value:.{digits}g}"
 
 
 def _p_digits(p: float) -> str:

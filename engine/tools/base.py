@@ -1,6 +1,5 @@
 """What every tool provides, and how tools show their numbers."""
 
-import math
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
@@ -22,19 +21,13 @@ class Tool(Spec, frozen=True):
 
 
 def precise(value: float) -> str:
-    """Five significant digits, however small the value: a calculator's answer is checked against a textbook's."""
-    if not math.isfinite(value) or (value == round(value) and abs(value) < 1e15):
-        return format_cell(float(value), "integer")
-    digits = 5 if abs(1 - value) > 0.001 else min(15, 3 - math.floor(math.log10(abs(1 - value))))  # never round to 1
-    text = f"{value:,.2f}" if 1000 <= abs(value) < 1e15 else f"{value:.{digits}g}"
-    return text.replace("-", "−")
+    return format_cell(value, "precise")
 
 
 def figures(title: str, headings: Iterable[str], rows: Iterable[Iterable[str | float]], **extras: Any) -> Table:
-    """A table with labels in its first column and `precise` numbers in the others."""
-    formats: dict[str, Format] = {name: "number" if index else "text" for index, name in enumerate(headings)}
-    cells = ([cell if isinstance(cell, str) else precise(cell) for cell in row] for row in rows)
-    return make_table(title, formats, cells, **extras)
+    """A table with labels in its first column and precise numbers in the others."""
+    formats: dict[str, Format] = {name: "precise" if index else "text" for index, name in enumerate(headings)}
+    return make_table(title, formats, rows, **extras)
 
 
 def quantities(title: str, values: Mapping[str, float], **extras: Any) -> Table:

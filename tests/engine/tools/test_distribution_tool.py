@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from engine import InputError
+from engine.results.formats import format_rows
 from engine.tools.base import precise
 from engine.tools.distributions import Distribution, Family
 from tests.cases import assert_matches, case_names, load_case
@@ -23,7 +24,7 @@ def test_reference_cases(name):
         options["level" if query["what"] == "quantile" else "value"] = query["at"]
         tool = Distribution(query["distribution"], **options)
         values.append(tool.answers()[ANSWERS[query["what"]]])
-        assert precise(values[-1]) in [row[1] for table in tool.run().blocks[1:3] for row in table.rows]
+        assert precise(values[-1]) in [row[1] for table in tool.run().blocks[1:3] for row in format_rows(table)]
     assert_matches({"values": values}, case)
 
 
@@ -42,7 +43,7 @@ def test_reference_cases(name):
     ],
 )
 def test_textbook_numbers_are_shown(tool, row, shown):
-    assert (row, shown) in [each for table in tool.run().blocks[1:3] for each in table.rows]
+    assert [row, shown] in [each for table in tool.run().blocks[1:3] for each in format_rows(table)]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,7 @@ def test_constants(tool, only):
 
 def test_a_category_that_cannot_occur():
     result = Distribution("multinomial", probabilities="0 1", counts="0 4").run()
-    assert result.table("Expected counts").column("0.95 quantile") == ["0", "4"]
+    assert result.table("Expected counts").column("0.95 quantile") == [0, 4]
     assert "is 1." in result.blocks[0].text
 
 

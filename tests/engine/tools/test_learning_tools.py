@@ -5,6 +5,7 @@ import pytest
 from scipy import special, stats
 
 from engine import InputError
+from engine.tools.base import precise
 from engine.tools.converter import Converter
 from engine.tools.equation import Equation
 from engine.tools.equation_parser import parse_equation
@@ -14,7 +15,7 @@ from engine.tools.why_logits import WhyLogits, curvatures, slopes
 
 def numbers(result, title, column):
     """As a reader would take them from the page."""
-    cells = result.table(title).column(column)
+    cells = map(precise, result.table(title).column(column))
     return [float(cell.replace("−", "-").replace(",", "").replace("∞", "inf")) for cell in cells if cell]
 
 
@@ -188,7 +189,7 @@ def test_figure_1_and_eight_correct_of_ten():
 
 def test_figure_2():
     result = WhyLogits("effect").run()
-    assert result.table("Equal steps").rows[3][:3] == ("15", "0", "0.5")
+    assert result.table("Equal steps").rows[3][:3] == (15, 0, 0.5)
     line, curve = (plot.panels[0].series[0] for plot in result.plots)
     assert (line.x[0], line.x[-1]) == pytest.approx((0, 30))
     assert line.y == pytest.approx(-3 + 0.2 * np.array(line.x)) and curve.y == pytest.approx(special.expit(line.y))
