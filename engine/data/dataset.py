@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.data.columns import as_factor, kind_of, level_sizes, numbers_in
 from engine.data.recipe import Recipe, recipe_from_json
 from engine.data.steps.base import Step
 from engine.data.summary import ColumnSummary, summarise
@@ -18,8 +17,6 @@ from engine.progress import Progress
 from engine.results.formats import counted
 
 __all__ = ["Dataset", "Prepared", "Recipe", "prepare", "recipe_from_json", "with_new_raw"]
-
-MOST_CODES = 20  # a column with more distinct numbers is a measurement
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,33 +64,10 @@ class Prepared:
 
 def with_new_raw(dataset: Dataset, table: pd.DataFrame) -> Dataset:
     """The same recipe on a new file. A column keeps its kind and order, or the analyses would change their meaning."""
-    raw, recipe = table.copy(deep=False), dataset.recipe
-    for source in raw.columns.intersection(dataset.raw.columns):
-        old, new, settings = dataset.raw[source], table[source], recipe.settings(source)
-        if kind_of(old) != "numeric":
-            raw[source] = _with_order_of(as_factor(old), new)
-        elif kind_of(new) != "numeric" and settings.kind is None and old.notna().any() and _is_measured(as_factor(new)):
-            recipe = recipe.with_settings(settings.but(kind="numeric"))  # the account says how many words that drops
-    return replace(dataset, raw=raw, recipe=recipe)
-
-
-def _is_measured(factor: pd.Categorical) -> bool:
-    """Whether nearly all values are numbers, no two of which are spellings of one, as 007 and 7 are."""
-    numbers, sizes = numbers_in(factor.categories), level_sizes(factor)
-    readable = ~np.isnan(numbers)
-    return bool(sizes[readable].sum() >= 0.8 * sizes.sum() and pd.Index(numbers[readable]).is_unique)
-
-
-def _with_order_of(old: pd.Categorical, new: pd.Series) -> pd.Series:
-    if kind_of(new) == "ordinal":
-        return new
-    if kind_of(new) == "numeric" and len(old.categories) > MOST_CODES and np.isnan(numbers_in(old.categories)).any():
-        return new  # a measurement, from which the stray words have gone
-    factor = as_factor(new)
-    if factor.categories.isin(old.categories).all():
-        order = old.categories[old.categories.isin(factor.categories)]
-        factor = factor.reorder_categories(order, ordered=bool(old.ordered))
-    return pd.Series(factor, new.index)
+    recipe = dataset.recipe
+    for source in table.columns.intersection(dataset.raw.columns):
+        recipe = recipe.with_settings(recipe.settings(source).carried_over(dataset.raw[source], table[source]))
+    return replace(dataset, raw=table, recipe=recipe)
 
 
 def inputs_of(dataset: Dataset, datasets: Mapping[str, Dataset]) -> tuple[Dataset, ...]:

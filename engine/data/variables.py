@@ -6,8 +6,12 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Booleans, Floats
-from engine.data.columns import Kind, as_factor, kind_of, level_name, numbers_in, regrouped
+from engine.data.columns import Kind, as_factor, kind_of, level_name, natural_order, numbers_in, regrouped
+from engine.data.summary import MOST_LISTED_LEVELS
 from engine.spec import Spec
+
+MOST_CODES = 20  # a column with more distinct numbers is a measurement
+JUDGED_ROWS = 2000
 
 
 class Settings(Spec, frozen=True):
@@ -65,6 +69,19 @@ class Settings(Spec, frozen=True):
         merged = regrouped(factor, list(names.values()), order, ordered=kind == "ordinal")
         return pd.Series(merged, values.index), 0
 
+    def carried_over(self, old: pd.Series, new: pd.Series) -> "Settings":
+        """For new data, with whatever the old column's own kind and order settled, and the new one's would not."""
+        kind, order = self.kind, self.order
+        if kind is None and kind_of(old) != kind_of(new) and old.notna().any():
+            if kind_of(old) == "numeric":
+                kind = "numeric" if _is_measured(new) else None  # the account says how many words that drops
+            elif kind_of(new) != "ordinal" and not (kind_of(new) == "numeric" and _had_stray_words(old)):
+                kind = kind_of(old)
+        if not order and kind_of(old) != "numeric" and len(levels := as_factor(old).categories) <= MOST_LISTED_LEVELS:
+            is_declared = kind_of(old) == "ordinal" or list(levels) != sorted(levels, key=natural_order)
+            order = tuple(levels) if is_declared else ()
+        return self.but(kind=kind, order=order)
+
     def missing_among(self, levels: list[str]) -> Booleans:
         """The code 99 also stands for "99.0"."""
         codes = numbers_in(self.missing)
@@ -74,3 +91,18 @@ class Settings(Spec, frozen=True):
     @property
     def _keeps_levels(self) -> bool:
         return not (self.order or self.labels or self.missing)
+
+
+def _is_measured(values: pd.Series) -> bool:
+    """Whether nearly all values are numbers, no two of which are spellings of one, as 007 and 7 are."""
+    texts = values.dropna().iloc[:JUDGED_ROWS].tolist()
+    numbers = pd.Series(numbers_in(texts), texts).dropna()
+    return len(numbers) >= 0.8 * len(texts) and numbers.nunique() == numbers.index.nunique()
+
+
+def _had_stray_words(values: pd.Series) -> bool:
+    """Whether a measurement was read as categories. Ids with leading zeros are categories, and have no words."""
+    levels = as_factor(values).categories
+    if len(levels) > MOST_LISTED_LEVELS:
+        return not any(level[0] == "0" and level.isdecimal() for level in levels[:JUDGED_ROWS])
+    return len(levels) > MOST_CODES and bool(np.isnan(numbers_in(levels)).any())
