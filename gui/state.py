@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Literal
 
 import pandas as pd
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.analyses import analysis_from_json
@@ -50,6 +50,7 @@ class Session(QObject):
         super().__init__(parent)
         self.project = Project()
         self.selection: Selection = ("", "")
+        self._restoring = False
         self.history = QUndoStack(self)
         self.history.setUndoLimit(UNDO_LIMIT)
         # Two threads, so that saving and editing never wait for a long fit.
@@ -115,13 +116,24 @@ class Session(QObject):
 
     def commit(self, text: str, project: Project, selection: Selection | None = None) -> None:
         """`text` completes "Undo ..."."""
-        self.history.push(_Swap(self, text, project, selection or self.selection))
+        if self._restoring:  # an editor lost the focus as the views changed; the stack must finish its step first
+            QTimer.singleShot(0, self, partial(self._commit_on, self.project, text, project, selection))
+        else:
+            self.history.push(_Swap(self, text, project, selection or self.selection))
+
+    def _commit_on(self, base: Project, text: str, project: Project, selection: Selection | None) -> None:
+        if self.project is base:
+            self.commit(text, project, selection)
 
     def restore(self, project: Project, selection: Selection) -> None:
         self.project = project
         dataset_id = selection[0] if selection[0] in project.datasets else next(iter(project.datasets), "")
         self.selection = (dataset_id, selection[1] if selection[1] in project.entries else "")
-        self._synchronise()
+        outer, self._restoring = self._restoring, True
+        try:
+            self._synchronise()
+        finally:
+            self._restoring = outer
 
     def load(self, project: Project, results: dict[str, KeyedResult]) -> None:
         """Start afresh from a saved or an empty project."""
@@ -165,7 +177,8 @@ class Session(QObject):
         self.tab_requested.emit("Results")
 
     def change_analysis(self, analysis: Analysis) -> None:
-        if self.entry and analysis != self.entry.analysis:
+        # What a form says while it is being replaced is about the options that it showed before.
+        if self.entry and analysis != self.entry.analysis and not self._restoring:
             self.commit("change of options", self.project.with_entry(replace(self.entry, analysis=analysis)))
 
     def apply_remedy(self, remedy: Remedy) -> None:

@@ -1,6 +1,7 @@
 """Random use of the window. SHAKE_ACTIONS and SHAKE_SEED set a longer or a different run."""
 
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -34,3 +35,21 @@ def test_every_form_shows_its_options_without_changing_them(window, kind):
         assert type(window.options.form) is form_kinds()[kind]
         assert window.options.form.spec == window.session.entry.analysis == options
     assert all(field.widget.accessibleName() for field in window.options.form.fields.values())
+
+
+def test_an_edit_that_arrives_during_a_redo_waits_for_it(window, qtbot):
+    session, (table, analysis) = window.session, registry()["table"].demonstration()
+    session.add_dataset("data", table, [analysis])
+    for layer in ("phrase", "rating"):
+        session.change_analysis(analysis.but(layer=layer))
+    session.history.setIndex(1)
+
+    def late_edits():
+        session.changed.disconnect(late_edits)
+        session.change_analysis(analysis.but(layer="item"))
+        session.commit("notes", session.project.with_entry(replace(session.entry, notes="kept")))
+
+    session.changed.connect(late_edits)
+    session.history.redo()
+    qtbot.waitUntil(lambda: session.entry.notes == "kept")
+    assert session.entry.analysis.layer == "phrase"
