@@ -29,7 +29,7 @@ def clean(text: str) -> str:
     """Text that looks the same is the same: trimmed, composed, and without invisible characters."""
     if text.startswith(("'=", "'@", "'+", "'-")) and not text.endswith("'"):  # so guarded against spreadsheets
         text = text[1:]
-    elif text.startswith('="') and text.endswith('"') and text.count('"') == 2:  # so that Excel keeps leading zeros
+    elif text.startswith('="') and text.endswith('"') and text[2:-1].isdecimal():  # so that Excel keeps leading zeros
         text = text[2:-1]
     if text.isascii() and text.isprintable():
         return text.strip()

@@ -11,7 +11,7 @@ from engine.data.readers.numerals import are_numbers, fitting_marks, is_number, 
 from engine.data.readers.options import Choice, Reading, quoted
 from engine.results.formats import counted
 
-MOST_LABELS = 2000  # a column with more values labels no subtotals
+MOST_ROWS, MOST_LABELS = 100_000, 2000  # a longer table has no subtotals, and a column with more values labels none
 MOST_SUMMARY_ROWS = 12
 LARGEST_CODE = 9  # "none", "partial" and "total" may be coded 1, 2 and 3, which add up by chance
 TOTAL = re.compile(
@@ -52,7 +52,7 @@ def settle_totals(grid: Grid, reading: Reading, unit: str) -> None:
 def _totals_of_groups(grid: Grid) -> Mask:
     """Rows such as "Total" or "men Total" before the last, if each is the sum of its group or of the whole table."""
     rows = np.zeros(len(grid), bool)
-    for cells in grid.columns:
+    for cells in grid.columns if len(grid) <= MOST_ROWS else ():
         if isinstance(cells, Texts) and len(cells.values) <= MOST_LABELS:
             named = np.array([any(map(TOTAL.fullmatch, (text, text.rpartition(" ")[2]))) for text in cells.values])
             if named.any():
