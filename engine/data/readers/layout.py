@@ -59,6 +59,11 @@ def find_layout(head: Sequence[tuple[int, Sequence[str]]], reading: Reading, uni
             f"{unit.capitalize()} {lines[header]} was read as the column's name, but may be a title.",
             Choice(f"The name is {quoted(''.join(rows[header + later]))}", {"header_row": lines[header + later]}),
         )
+    if wanted is None and (later := _second_table_of_words(below)):
+        reading.doubt(
+            f"A second table may start in {unit} {lines[header + 1 + later]}. Its rows were read as part of the first.",
+            Choice("Read the second table only", {"header_row": lines[header + 1 + later]}),
+        )
     extra = reading.options.rows_under_header
     if extra is None:
         extra = _survey_rows(below)
@@ -100,6 +105,16 @@ def _names_under_a_title(rows: list[Row]) -> int:
         return 0
     (at, word), others = filled[1], [text for _, text in filled[2:]]
     return at if is_word(word) and word not in others and len(set(others)) < len(others) else 0
+
+
+def _second_table_of_words(rows: list[Row]) -> int:
+    """The place of a row of words after a blank row, if nothing from there on shares a value with what is above."""
+    for at in range(3, len(rows) - 2):
+        if not any(rows[at - 1]) and n_filled(rows[at]) > 1 and not any(map(is_number, rows[at])):
+            above, rest = _body(rows[:at]), _body(rows[at:])
+            repeats = any(_recurs(row, above[:index]) for index, row in enumerate(above))
+            return at if repeats and len(rest) > 2 and not any(_recurs(row, above) for row in rest) else 0
+    return 0
 
 
 def n_filled(row: Row) -> int:

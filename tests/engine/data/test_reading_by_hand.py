@@ -87,6 +87,16 @@ def test_a_blank_row_before_a_row_of_words_need_not_start_a_table():
     assert len(answered("name,score\nann,3\nbob,4\n\ncarl,absent\ndan,5\neve,6\n", "It is all")) == 5
 
 
+def test_a_second_table_of_words_is_pointed_out():
+    first = "id,group,answer\ns1,a,yes\ns2,b,no\ns3,a,yes\n\n"
+    assert list(answered(first + "name,colour,size\nx,red,big\ny,blue,small\n", "Read the")) == [
+        "name",
+        "colour",
+        "size",
+    ]
+    assert not reading(first + "s4,c,maybe\ns5,c,no\ns6,c,yes\n").doubts
+
+
 @pytest.mark.parametrize("cells", [["85%", "90%", "72.5%"], ["$85", "$90", "$72.5"], ["[85]", "[90]", "[72.5]"]])
 def test_numbers_with_signs_are_pointed_out(cells):
     text = "id,x\n" + "".join(f"s{at},{cell}\n" for at, cell in enumerate(cells))
