@@ -1,11 +1,14 @@
 """The extras of a model's page, on the reference data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 import engine
 from engine.analyses.model.extras import Extras, extra_blocks
 from engine.analyses.model.typed_predictions import TypedValues
+from engine.models.profile import with_intervals
 from engine.progress import Progress
 from engine.results.blocks import Result
 from tests.cases import REFERENCE
@@ -33,3 +36,8 @@ def figures(table, *names):
 
 def plot_named(result, title):
     return next(plot for plot in result.plots if plot.title == title)
+
+
+def profile_intervals(fit):
+    asked = replace(fit, model=replace(fit.model, spec=fit.model.spec.but(intervals="profile")))
+    return with_intervals(asked, Progress()).coefficients[["lower", "upper"]].to_numpy()

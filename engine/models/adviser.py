@@ -22,7 +22,7 @@ from engine.stats.estimator import Solution
 from engine.stats.inference import ChiSquareTest
 from engine.stats.mixed.solver import WarmStart
 from engine.stats.problem import GroupEstimate
-from engine.stats.simulation import ratio_test
+from engine.stats.refitting import ratio_test
 from engine.stats.threads import one_thread
 
 Criterion = Literal["lrt", "aic"]

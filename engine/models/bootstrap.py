@@ -18,14 +18,8 @@ from engine.parallel import run_replicates
 from engine.progress import Progress
 from engine.stats.inference import ChiSquareTest
 from engine.stats.problem import Estimate, Problem
-from engine.stats.simulation import (
-    Refitter,
-    Truth,
-    compare_with,
-    is_nested,
-    repeat_clusters,
-    with_frequencies,
-)
+from engine.stats.refitting import Refitter, compare_with
+from engine.stats.simulation import Truth, lies_within, repeat_clusters, with_frequencies
 from engine.stats.whitening import independent_columns
 
 FEWEST_CLUSTERS = 5
@@ -113,7 +107,7 @@ def outermost_groups(fit: FittedModel) -> dict[str, Integers]:
     """The grouping factors that are not nested in another."""
     kept: dict[str, Integers] = {}
     for grouping in sorted(fit.model.groupings, key=lambda grouping: len(grouping.levels)):
-        if not any(is_nested(grouping.effects.groups, outer) for outer in kept.values()):
+        if not any(lies_within(grouping.effects.groups, outer) for outer in kept.values()):
             kept[grouping.name] = grouping.effects.groups
     return kept
 

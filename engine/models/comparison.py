@@ -15,7 +15,8 @@ from engine.models.spec import ModelSpec
 from engine.models.term_tests import Tester, usable
 from engine.progress import Progress
 from engine.stats.firth import firth_applies
-from engine.stats.inference import ChiSquareTest, Test
+from engine.stats.inference import Test
+from engine.stats.refitting import ratio_test
 from engine.stats.whitening import independent_columns
 
 
@@ -117,11 +118,10 @@ def nested_test(smaller: FittedModel, larger: FittedModel, progress: Progress) -
     """The likelihood ratio, or F for linear models, or Wald's test with robust errors. None where no test holds."""
     if not (smaller.converged and larger.converged and is_nested(smaller, larger)):
         return None
-    df = larger.n_params - smaller.n_params
-    if df <= 0:
+    if larger.n_params <= smaller.n_params:
         return None
     if not (larger.is_linear or larger.is_robust or larger.is_firth):
-        return ChiSquareTest(max(2 * (larger.estimate.objective - smaller.estimate.objective), 0.0), df)
+        return ratio_test(larger.estimate, smaller.estimate)
     a, b = smaller.model.problem, larger.model.problem
     if a.family.name != b.family.name or np.any(a.offset != b.offset):
         return None

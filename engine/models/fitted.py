@@ -27,6 +27,7 @@ from engine.stats.firth import firth_applies
 from engine.stats.inference import critical_value, two_sided_p
 from engine.stats.mixed.solver import WarmStart
 from engine.stats.problem import Estimate, Problem
+from engine.stats.refitting import warm_start
 from engine.stats.residuals import has_categories
 from engine.stats.threads import one_thread
 
@@ -179,8 +180,7 @@ class FittedModel:
 
     @cached_property
     def warm_start(self) -> WarmStart:
-        without_offset = replace(self.model.problem, offset=0.0).fixed_predictor(self.estimate.beta)
-        return WarmStart(without_offset, self.estimate.extra, self.estimate.groups)
+        return warm_start(self.model.problem, self.estimate)
 
     def refit(self, problem: Problem, progress: Progress, standard_errors: bool = False) -> Estimate:
         """Fit a variant on the same rows by the same estimator, starting from this fit.

@@ -8,7 +8,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.models.fitted import FittedModel
-from engine.models.predictions import Response, own_grid
+from engine.models.grids import own_grid
+from engine.models.predictions import Response
 from engine.progress import Progress
 from engine.stats.discrimination import Ranking
 from engine.stats.glm import fit_ordinary

@@ -7,10 +7,12 @@ import numpy as np
 from engine.arrays import Floats, chunks
 from engine.errors import InputError
 from engine.models.fitted import FittedModel
-from engine.models.predictions import CELLS_AT_ONCE, Grid, Response, covariance_root
+from engine.models.grids import Grid
+from engine.models.predictions import CELLS_AT_ONCE, Response
 from engine.progress import Progress
 from engine.stats.information import weighted_products
 from engine.stats.residuals import has_categories, pearson_residuals
+from engine.stats.simulation import covariance_root
 from engine.stats.whitening import whiten
 
 MOST_RANDOM_EFFECTS = 20_000

@@ -11,7 +11,8 @@ from engine.design.codings import reference_level
 from engine.design.matrices import FactorEncoder
 from engine.design.terms import variables_of
 from engine.models.fitted import FittedModel
-from engine.models.predictions import CELLS_AT_ONCE, GridMaker, Prediction, Response, two_values, wald
+from engine.models.grids import GridMaker, two_values
+from engine.models.predictions import CELLS_AT_ONCE, Prediction, Response, wald
 from engine.progress import Progress
 from engine.stats.inference import ChiSquareTest
 

@@ -17,14 +17,14 @@ from engine.models.fitted import FittedModel
 from engine.models.setup import set_up
 from engine.parallel import run_replicates
 from engine.progress import Progress
-from engine.stats.anova import Cells, Effect, proportion_tests
+from engine.stats.anova import SCALES, Cells, Effect, proportion_tests
 from engine.stats.families import Binomial
 from engine.stats.problem import Problem
-from engine.stats.simulation import Refitter, Truth, compare_with, repeat_clusters, wald_test, with_frequencies
+from engine.stats.refitting import Refitter, compare_with, wald_test
+from engine.stats.simulation import Truth, repeat_clusters, with_frequencies
 from engine.stats.whitening import independent_columns
 
 MOST_ROWS = 2_000_000  # in the studies of all sizes together
-ANOVA_SCALES = {"raw": "ANOVA", "arcsine": "Arcsine ANOVA"}
 
 Test = Literal["lrt", "wald"]
 
@@ -58,7 +58,7 @@ class Study:
         p = [result.p if result else math.nan]
         if self.units:
             assert isinstance(problem.family, Binomial)
-            for scale in ANOVA_SCALES:
+            for scale in SCALES:
                 tests = proportion_tests(self.units, problem.family.successes, problem.family.sizes, self.effect, scale)
                 own = [each.p for each in tests]
                 p += [own[0], float(np.max(own[:2])), own[2]] if len(own) > 1 else own
@@ -69,7 +69,7 @@ class Study:
         family = self.analysis.problem.family
         kind = "logit" if family.name == "binomial" and family.link_name == "logit" else "model"
         criteria = ["F1", "F1 and F2", "min F′"][: 2 * len(self.units) - 1] if self.units else []
-        anovas = [f"{name}, {criterion}" for name in ANOVA_SCALES.values() for criterion in criteria]
+        anovas = [f"{name}, {criterion}" for name in SCALES.values() for criterion in criteria]
         return [f"{'Mixed' if self.analysis.problem.random else 'Ordinary'} {kind}", *anovas]
 
 

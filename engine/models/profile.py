@@ -17,16 +17,6 @@ MOST_WORK = 2e10  # rows x coefficients³; beyond it a penalised fit is profiled
 FEWEST_ROWS_COUNTED = 20_000  # below this, the time goes on the fits' overhead and not on their rows
 
 
-def profile_intervals(fit: FittedModel, progress: Progress) -> Floats:
-    """The 95% limits, as a lower and an upper column with a row for each of `fit.coefficients`.
-
-    They are NaN for an aliased column and wherever `profiler` gives nothing. A linear model has its exact t intervals.
-    """
-    if fit.is_linear:
-        return fit.coefficients[["lower", "upper"]].to_numpy()
-    return _profiled(fit, progress, tests=False).limits
-
-
 def with_intervals(fit: FittedModel, progress: Progress) -> FittedModel:
     """The fit with the intervals that its spec asks for. By default, only a penalised ordinary fit is profiled."""
     wanted, penalised = fit.model.spec.intervals, fit.penalised and not fit.is_mixed

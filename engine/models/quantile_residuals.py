@@ -6,9 +6,8 @@ import numpy as np
 
 from engine.arrays import Floats, Integers
 from engine.models.fitted import FittedModel
-from engine.models.predictions import covariance_root
 from engine.progress import Progress
-from engine.stats.problem import Problem
+from engine.stats.simulation import Truth, take_rows
 
 SIMULATIONS = 249
 MOST_OBSERVATIONS = 10_000
@@ -34,21 +33,15 @@ def quantile_residuals(fit: FittedModel, progress: Progress, seed: int = SEED) -
     rng, whole = np.random.default_rng(seed), fit.model.problem
     chosen = np.sort(rng.choice(fit.n_obs, min(fit.n_obs, MOST_OBSERVATIONS), replace=False))
     rows = np.searchsorted(np.cumsum(whole.family.counts), chosen, side="right")
-    family = replace(whole.family.take(rows), counts=np.ones(len(rows)))
-    eta = fit.fixed_predictor.reshape(family.width, -1)[:, rows].ravel()
-    random = []
-    for effects in whole.random:
-        present, groups = np.unique(effects.groups[rows], return_inverse=True)
-        random.append(replace(effects, groups=groups, n_groups=len(present), z=effects.z[rows]))
-    sample = Problem(family, whole.x[rows], random=tuple(random))
-    roots = [covariance_root(group.covariance) for group in fit.estimate.groups]
+    sample = take_rows(whole, rows)
+    family = replace(sample.family, counts=np.ones(len(rows)))
+    truth = Truth.of(replace(sample, family=family), fit.estimate)
 
     outcomes = np.empty((SIMULATIONS + 1, len(rows)))  # the data, and then the simulations
     outcomes[0] = family.y
     for index in range(1, len(outcomes)):
         progress.report("Simulating residuals", index / len(outcomes))
-        drawn = [rng.standard_normal((e.n_groups, len(root))) @ root.T for e, root in zip(random, roots, strict=True)]
-        outcomes[index] = family.simulate(eta + sample.random_predictor(drawn), fit.estimate.extra, rng).y
+        outcomes[index] = truth.draw(rng).family.y
 
     # Every data set is ranked among the others, so the simulations also give the null distribution of each test.
     ties_broken = outcomes if family.name == "gaussian" else outcomes + rng.random(outcomes.shape)

@@ -11,6 +11,7 @@ from engine.progress import Progress
 from engine.stats.inference import ChiSquareTest
 from engine.stats.mixed.structure import random_variances
 from engine.stats.problem import RandomEffects
+from engine.stats.refitting import ratio_test
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,8 @@ def random_term_tests(fit: FittedModel, progress: Progress) -> list[RandomTermTe
             reduced = fit.refit(
                 replace(problem, random=(*problem.random[:index], *fewer, *problem.random[index + 1 :])), progress
             )
-            statistic = max(2 * (fit.estimate.objective - reduced.objective), 0.0)
-            tests.append(RandomTermTest(grouping.name, term, statistic, fit.n_params - reduced.n_params))
+            ratio = ratio_test(fit.estimate, reduced)
+            tests.append(RandomTermTest(grouping.name, term, ratio.statistic, ratio.df))
     return tests
 
 

@@ -8,8 +8,9 @@ from engine.arrays import Floats
 from engine.errors import InputError
 from engine.models.fitted import fit_model
 from engine.models.goodness import fitted_values
+from engine.models.grids import own_grid
 from engine.models.influence import influence
-from engine.models.predictions import Response, own_grid, why_no_predictions
+from engine.models.predictions import Response, why_no_predictions
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
 from engine.stats.residuals import deviance_residuals, pearson_residuals

@@ -5,7 +5,7 @@ import numpy as np
 from engine.design.matrices import NumberEncoder
 from engine.design.terms import Variable
 from engine.models.fitted import FittedModel
-from engine.models.predictions import two_values
+from engine.models.grids import two_values
 from engine.stats.collinearity import variance_inflation
 from engine.stats.inference import ChiSquareTest
 from engine.stats.information import solve_positive, weighted_products

@@ -18,7 +18,8 @@ from engine.models.power import Study, anova_units
 from engine.models.setup import Model, set_up
 from engine.models.spec import ModelSpec
 from engine.spec import Spec
-from engine.stats.simulation import Refitter, Truth
+from engine.stats.refitting import Refitter
+from engine.stats.simulation import Truth
 
 MOST_FACTORS = 3
 MOST_LEVELS = 4

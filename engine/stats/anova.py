@@ -10,6 +10,8 @@ from scipy import special
 
 from engine.arrays import Floats, Integers
 
+SCALES = {"raw": "ANOVA", "arcsine": "Arcsine ANOVA"}
+
 Effect = tuple[int, ...]
 """The indices of the factors in a main effect or an interaction."""
 

@@ -8,6 +8,8 @@ from scipy import special
 
 from engine.arrays import Floats
 
+ALPHA = 0.05  # of every test, and the complement of every interval's level
+
 
 @dataclass(frozen=True)
 class ChiSquareTest:
@@ -35,7 +37,7 @@ Test = ChiSquareTest | FTest
 
 def critical_value(df: float = math.inf) -> float:
     """For a two-sided 95% interval: Student's t, or the normal."""
-    return float(special.stdtrit(df, 0.975) if math.isfinite(df) else special.ndtri(0.975))
+    return float(special.stdtrit(df, 1 - ALPHA / 2) if math.isfinite(df) else special.ndtri(1 - ALPHA / 2))
 
 
 def two_sided_p(statistic: Floats, df: float = math.inf) -> Floats:
@@ -47,3 +49,7 @@ def exponentiated(values: Floats | float) -> Floats:
     """exp, with infinity in place of an overflow warning."""
     with np.errstate(over="ignore"):
         return np.asarray(np.exp(values))
+
+
+def normal_p(z: float) -> float:
+    return float(two_sided_p(np.asarray(z)))

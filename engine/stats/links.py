@@ -31,6 +31,13 @@ class Link:
     def cdf(self, x: Floats) -> Floats:
         return np.asarray(np.exp(self.log_cdf(x)))
 
+    def log_between(self, low: Floats, high: Floats) -> Floats:
+        """log(F(high) - F(low)), taken from the nearer tail so that nothing cancels."""
+        upper = low + high > 0
+        larger = np.where(upper, self.log_survival(low), self.log_cdf(high))
+        smaller = np.where(upper, self.log_survival(high), self.log_cdf(low))
+        return np.asarray(larger + np.log(np.maximum(-np.expm1(smaller - larger), 1e-300)))
+
 
 class Logit(Link):
     name = "logit"

@@ -10,7 +10,7 @@ from scipy.linalg import null_space
 from engine.arrays import Floats
 from engine.progress import Progress
 from engine.stats.glm import ascend, penalties, whitened
-from engine.stats.inference import ChiSquareTest, critical_value
+from engine.stats.inference import ALPHA, ChiSquareTest, critical_value
 from engine.stats.information import solve_positive
 from engine.stats.problem import Estimate, Problem
 
@@ -31,9 +31,9 @@ class Profile:
         """With the likelihood-ratio test of 0. Firth's surface may rise again; then the interval widens to agree."""
         lower, upper = self.limits()
         p = ChiSquareTest(self.deviance(0.0), 1).p
-        if p > 0.05 and lower > 0:
+        if p > ALPHA and lower > 0:
             lower = self._limit(-1, self.estimate / self.se)
-        if p > 0.05 and upper < 0:
+        if p > ALPHA and upper < 0:
             upper = self._limit(1, -self.estimate / self.se)
         return lower, upper, p
 

@@ -1,21 +1,21 @@
 """New data sets: drawn from a model, or made by repeating the groups or observations of an old one."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from engine.arrays import Floats, Integers
-from engine.errors import InputError
-from engine.progress import Progress
-from engine.stats.estimator import Method, Solution, solve
 from engine.stats.families import Family, Gaussian
-from engine.stats.inference import ChiSquareTest
-from engine.stats.mixed.solver import WarmStart
-from engine.stats.mixed.structure import Structure
 from engine.stats.problem import Estimate, Problem, RandomEffects
+
+
+def covariance_root(covariance: Floats) -> Floats:
+    """Of a matrix that may be singular, or a stack of them. The symmetric root has no arbitrary signs."""
+    values, vectors = np.linalg.eigh(covariance)
+    return np.asarray((vectors * np.sqrt(np.maximum(values, 0))[..., None, :]) @ vectors.swapaxes(-1, -2))
 
 
 def take_rows(problem: Problem, rows: Integers) -> Problem:
@@ -32,7 +32,7 @@ def _regrouped(factor: RandomEffects, labels: Integers) -> RandomEffects:
     return replace(factor, groups=groups, n_groups=len(distinct))
 
 
-def is_nested(inner: Integers, outer: Integers) -> bool:
+def lies_within(inner: Integers, outer: Integers) -> bool:
     """Whether each level of `inner` occurs with only one level of `outer`."""
     one_outer = np.zeros(inner.max() + 1, dtype=outer.dtype)
     one_outer[inner] = outer
@@ -53,7 +53,7 @@ def repeat_clusters(problem: Problem, repeats: Sequence[tuple[Integers, Integers
     taken, random = take_rows(problem, rows), []
     for old, factor in zip(problem.random, taken.random, strict=True):
         for (clusters, times), copy in zip(repeats, copies, strict=True):
-            if is_nested(old.groups, clusters):
+            if lies_within(old.groups, clusters):
                 factor = _regrouped(factor, factor.groups * times.max() + copy)
         random.append(factor)
     return replace(taken, random=tuple(random)), rows
@@ -99,11 +99,25 @@ def draw_outcomes(family: Family, eta: Floats, extra: Floats, rng: np.random.Gen
         rows, y = np.nonzero(drawn)
         counts = drawn[rows, y].astype(float)
     else:
-        raise InputError(
-            "A negative binomial model cannot be simulated from a column of frequencies. "
-            "Give each observation its own row, or resample the data instead."
-        )
+        rows, y, counts = _negative_binomial_tallies(family.mean(eta, extra), np.exp(extra[0]), counts, rng)
     return Outcomes(replace(family.take(rows), y=y, counts=counts), rows)
+
+
+def _negative_binomial_tallies(
+    mean: Floats, theta: float, counts: Floats, rng: np.random.Generator
+) -> tuple[Integers, Floats, Floats]:
+    """Each value drawn, with its row and its frequency. Ranges of values are halved, and share out their draws."""
+    rows, n, low = np.arange(len(counts)), counts.astype(np.int64), np.zeros(len(counts))
+    p = mean / (mean + theta)
+    for width in 2.0 ** np.arange(np.ceil(np.log2(50 * (1 + mean.max()) * (1 + 1 / theta))), -1, -1):
+        start, middle, end = (
+            np.where(k > 0, special.betainc(np.maximum(k, 1), theta, p[rows]), 1)  # P(Y >= k)
+            for k in (low, low + width, low + 2 * width)
+        )
+        upper = rng.binomial(n, np.clip((middle - end) / np.maximum(start - end, 1e-300), 0, 1))
+        n = np.concatenate([n - upper, upper])
+        rows, low, n = np.tile(rows, 2)[n > 0], np.concatenate([low, low + width])[n > 0], n[n > 0]
+    return rows, low, n.astype(float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,9 +135,7 @@ class Truth:
 
     @cached_property
     def _roots(self) -> list[Floats]:
-        """The symmetric square roots, which unlike eigenvectors have no arbitrary signs."""
-        pairs = (np.linalg.eigh(covariance) for covariance in self.covariances)
-        return [(vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T for values, vectors in pairs]
+        return [covariance_root(covariance) for covariance in self.covariances]
 
     def draw(self, rng: np.random.Generator) -> Outcomes:
         """New random effects for every group, and then new outcomes."""
@@ -134,80 +146,3 @@ class Truth:
         ]
         eta = problem.fixed_predictor(self.beta) + problem.random_predictor(effects)
         return draw_outcomes(problem.family, eta, self.extra, rng)
-
-
-@dataclass(frozen=True, eq=False)
-class Refitter:
-    """Fits one model to many data sets. Those on the rows of `problem` share its layout."""
-
-    problem: Problem
-    method: Method
-    points: int
-    guess: Estimate | None = None  # of a model with the same fixed and random effects
-
-    @cached_property
-    def _structure(self) -> Structure | None:
-        return Structure(self.problem) if self.problem.random else None
-
-    def structure(self, problem: Problem) -> Structure | None:
-        return self._structure if problem.random is self.problem.random else None
-
-    def solve(self, problem: Problem, progress: Progress, standard_errors: bool = False) -> Solution | None:
-        """None if the data set cannot be fitted."""
-        start = None if self.guess is None else warm_start(problem, self.guess, keep_modes=False)
-        try:
-            solution = solve(
-                problem,
-                self.method,
-                self.points,
-                progress,
-                standard_errors=standard_errors,
-                start=start,
-                structure=self.structure(problem),
-            )
-        except np.linalg.LinAlgError:
-            return None
-        return solution if solution.estimate.converged else None
-
-
-def warm_start(problem: Problem, estimate: Estimate, keep_modes: bool = True) -> WarmStart:
-    """New groups have nothing to gain from the old ones' modes."""
-    groups = estimate.groups
-    if not keep_modes:
-        pairs = zip(problem.random, groups, strict=True)
-        groups = tuple(replace(g, modes=np.zeros((factor.n_groups, len(g.covariance)))) for factor, g in pairs)
-    return WarmStart(replace(problem, offset=0.0).fixed_predictor(estimate.beta), estimate.extra, groups)
-
-
-def ratio_test(larger: Estimate, smaller: Estimate) -> ChiSquareTest:
-    return ChiSquareTest(max(2 * (larger.objective - smaller.objective), 0.0), larger.n_params - smaller.n_params)
-
-
-def wald_test(estimate: Estimate, columns: list[int]) -> ChiSquareTest:
-    """That these elements of beta are all zero."""
-    beta = estimate.beta[columns]
-    if not columns:
-        return ChiSquareTest(math.nan, 0)
-    return ChiSquareTest(
-        float(beta @ np.linalg.lstsq(estimate.covariance[np.ix_(columns, columns)], beta)[0]), len(beta)
-    )
-
-
-def compare_with(
-    problem: Problem, solution: Solution, null: Problem, progress: Progress, structure: Structure | None = None
-) -> ChiSquareTest | None:
-    """Fit a special case of `problem` by the same estimator, and compare. None if that fit fails."""
-    start = warm_start(problem, solution.estimate)
-    if solution.estimator.penalised and not problem.random:
-        null = replace(null, full_x=problem.x)
-    try:
-        smaller = solution.estimator.fit(
-            null,
-            progress,
-            standard_errors=False,
-            start=start if null.random is problem.random else replace(start, groups=()),
-            structure=structure,
-        )
-    except np.linalg.LinAlgError:
-        return None
-    return ratio_test(solution.estimate, smaller) if smaller.converged else None

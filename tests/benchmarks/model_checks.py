@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 import engine
-from engine.analyses.model.extras import Extras, check_notices, extra_blocks
+from engine.analyses.model.check_notices import check_notices
+from engine.analyses.model.extras import Extras, extra_blocks
 from engine.progress import Progress
 
 OUTCOMES = {"binomial": "event", "poisson": "count", "gaussian": "score", "ordinal": "grade", "multinomial": "grade"}

@@ -6,9 +6,10 @@ import pandas as pd
 from msgspec import Meta
 
 from engine.analyses.base import Analysis
+from engine.analyses.model.check_notices import check_notices
 from engine.analyses.model.crude import crude_block
 from engine.analyses.model.effect_sizes import EffectSizes
-from engine.analyses.model.extras import Extras, check_notices, extra_blocks
+from engine.analyses.model.extras import Extras, extra_blocks
 from engine.analyses.model.findings import findings
 from engine.analyses.model.proportional_odds import proportional_odds_blocks
 from engine.analyses.model.random_blocks import RandomOutput, random_blocks

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from engine.analyses.model.mean_blocks import value_name
+from engine.analyses.model.vocabulary import value_name
 from engine.design.editing import with_variable_replaced, without_column
 from engine.design.frame import Factor
 from engine.design.terms import RandomTerm, Variable

@@ -8,10 +8,9 @@ import pandas as pd
 
 import engine
 from engine.analyses.model.analysis import ModelBased
-from engine.analyses.model.findings import evidence
-from engine.analyses.model.reporting import test_phrase
 from engine.analyses.model.tables import tests_table
-from engine.analyses.model.vocabulary import capitalised, method_name, model_name, modelled, sample, test_name
+from engine.analyses.model.vocabulary import coefficient_labels, method_name, model_name, modelled, sample, test_name
+from engine.analyses.phrases import capitalised, evidence, test_phrase
 from engine.data.simulated import simulated_trials
 from engine.design.editing import has_term
 from engine.design.terms import Formula, term_label
@@ -23,7 +22,7 @@ from engine.models.term_tests import usable
 from engine.progress import Progress
 from engine.results.blocks import Axis, Block, Format, Notice, Panel, Plot, Result, Table, Text, make_series, make_table
 from engine.results.formats import format_cell, listed
-from engine.stats.inference import Test
+from engine.stats.inference import ALPHA, Test
 
 MOST_MODELS = 12
 CLOSE_AIC = 2
@@ -109,7 +108,7 @@ def _findings(fits: list[FittedModel], tests: dict[tuple[int, int], Test]) -> li
         sentence += f" AIC hardly tells it from {'model' if len(close) == 1 else 'models'} {listed(close)}."
     return [sentence] + [
         evidence(
-            f"model {larger}{_additions(fits[smaller - 1], fits[larger - 1])} fits better than model {smaller}", test
+            f"model {larger}{_additions(fits[smaller - 1], fits[larger - 1])} fits better than model {smaller}", test.p
         )
         for (smaller, larger), test in tests.items()
     ]
@@ -137,7 +136,7 @@ def _criteria_plot(fits: list[FittedModel]) -> Plot:
 
 def _write_up(fits: list[FittedModel], tests: dict[tuple[int, int], Test]) -> str:
     sentences = [
-        f"Model {larger} {'fitted' if test.p < 0.05 else 'did not fit'} significantly better than model {smaller}, "
+        f"Model {larger} {'fitted' if test.p < ALPHA else 'did not fit'} significantly better than model {smaller}, "
         f"{test_phrase(test)}."
         for (smaller, larger), test in tests.items()
     ]
@@ -197,8 +196,7 @@ def _test_table(fits: list[FittedModel], tests: dict[tuple[int, int], Test]) -> 
 def _estimate_table(fits: list[FittedModel]) -> Table:
     cells: dict[str, list[float | None]] = {}
     for index, fit in enumerate(fits):
-        for row in fit.coefficients.to_dict("records"):
-            label = row["label"] + (f" ({row['outcome']})" if "outcome" in row else "")
+        for label, row in zip(coefficient_labels(fit.coefficients), fit.coefficients.to_dict("records"), strict=True):
             cells.setdefault(label, [None] * (2 * len(fits)))[2 * index : 2 * index + 2] = row["estimate"], row["se"]
     headings: dict[str, Format] = {"Term": "text"}
     for number in range(1, len(fits) + 1):

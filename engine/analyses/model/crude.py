@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.analyses.model.vocabulary import interval_name, scale_of
+from engine.analyses.model.vocabulary import coefficient_labels, interval_name, scale_of
 from engine.design.terms import Term, contains, term_label
 from engine.models.fitted import FittedModel, fit_model
 from engine.models.profile import with_intervals
@@ -60,7 +60,7 @@ def _rows(fit: FittedModel, term: Term) -> list[list[Any]]:
     design = fit.model.design
     names = [design.names[column] for column in design.columns_of[term]]
     own = fit.coefficients[fit.coefficients["term"].isin(names)]
-    labels = own["label"] + " (" + own["outcome"] + ")" if "outcome" in own else own["label"]
+    labels = coefficient_labels(own)
     values = own[["estimate", "lower", "upper"]].to_numpy()
     numbers = np.column_stack([exponentiated(values) if scale_of(fit).ratio else values, own["p"]])
     return [[label, *row] for label, row in zip(labels, numbers.tolist(), strict=True)]

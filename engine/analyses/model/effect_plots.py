@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.analyses.model.mean_blocks import link_name, link_outcomes
-from engine.analyses.model.vocabulary import modelled, scale_of
+from engine.analyses.model.vocabulary import coefficient_labels, link_name, link_outcomes, modelled, scale_of
 from engine.arrays import Floats, Integers
 from engine.data.columns import level_name
 from engine.models.fitted import FittedModel
+from engine.models.grids import crossed, make_grid
 from engine.models.marginal import factor_encoder, is_continuous, predictor_columns, quantiles, typical_values
-from engine.models.predictions import Prediction, Response, crossed, make_grid, on_link
+from engine.models.predictions import Prediction, Response, on_link
 from engine.results.blocks import Axis, Mark, Panel, Plot, Series, make_series
 from engine.results.formats import counted, format_cell, interval_phrase, listed
 from engine.stats.inference import exponentiated
@@ -218,7 +218,7 @@ def forest_plot(fit: FittedModel) -> list[Plot]:
         return []
     first = f"The first {MOST_IN_FOREST} of {len(rows):,}. " * (len(rows) > MOST_IN_FOREST)
     rows = rows[:MOST_IN_FOREST]
-    labels = tuple(rows["outcome"] + ": " + rows["label"] if "outcome" in rows else rows["label"])
+    labels = tuple(coefficient_labels(rows))
     values = rows[["estimate", "lower", "upper"]].to_numpy().T
     middle, lower, upper = exponentiated(values) if ratio else values
     tips = [

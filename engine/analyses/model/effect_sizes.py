@@ -14,7 +14,8 @@ from engine.design.codings import reference_level
 from engine.design.matrices import FactorEncoder
 from engine.design.terms import Variable, contains
 from engine.models.fitted import FittedModel
-from engine.models.predictions import GridMaker, combine
+from engine.models.grids import GridMaker
+from engine.models.predictions import combine
 from engine.models.profile import profiler
 from engine.progress import Progress
 from engine.stats.inference import exponentiated

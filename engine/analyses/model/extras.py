@@ -6,7 +6,6 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from engine.analyses.model.check_notices import check_notices
 from engine.analyses.model.effect_plots import effect_plots, forest_plot
 from engine.analyses.model.fit_blocks import (
     calibration_blocks,
@@ -29,14 +28,13 @@ from engine.analyses.model.typed_predictions import TypedValues, typed_predictio
 from engine.errors import InputError
 from engine.models.fitted import FittedModel
 from engine.models.goodness import Goodness
-from engine.models.predictions import Weighting, why_no_predictions
+from engine.models.grids import Weighting
+from engine.models.predictions import why_no_predictions
 from engine.progress import Progress
 from engine.results.blocks import Block, Notice, Text
 from engine.spec import Column, Spec
 from engine.stats.multiplicity import Adjustment
 from engine.stats.threads import one_thread
-
-__all__ = ["Extras", "check_notices", "extra_blocks"]
 
 
 class Extras(Spec, frozen=True):

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 
 from engine.analyses.model.effect_sizes import MOST_EFFECTS, Effect, EffectSizes
-from engine.analyses.model.vocabulary import capitalised, modelled, scale_of
+from engine.analyses.model.vocabulary import modelled, scale_of
+from engine.analyses.phrases import capitalised, evidence
 from engine.design.terms import Term, Variable, contains, variables_of
 from engine.results.blocks import Text
 from engine.results.formats import format_cell, interval_phrase, listed, p_phrase
-from engine.stats.inference import Test
+from engine.stats.inference import ALPHA, Test
 
 MOST_SENTENCES = 6
-ALPHA = 0.05
 
 
 def findings(sizes: EffectSizes, tests: Mapping[Term, Test], linearity: Mapping[Variable, Test]) -> list[Text]:
@@ -34,10 +34,6 @@ def findings(sizes: EffectSizes, tests: Mapping[Term, Test], linearity: Mapping[
     return [Text(sentence, "finding") for sentence in sentences] + [Text(" ".join(notes), "note")] * bool(notes)
 
 
-def evidence(claim: str, test: Test) -> str:
-    return f"There is {'' if test.p < ALPHA else 'no clear '}evidence that {claim} ({p_phrase(test.p)})."
-
-
 def _main_effect(
     sizes: EffectSizes, variable: Variable, tests: Mapping[Term, Test], linearity: Mapping[Variable, Test]
 ) -> str:
@@ -46,9 +42,9 @@ def _main_effect(
     hidden = any(contains(term, (variable,)) and other.p < ALPHA for term, other in tests.items())
     caution = " This average hides the interaction." * hidden
     # An average over an interaction is not the hypothesis that the term's test has, so the two are kept apart.
-    related = evidence(f"{sizes.fit.model.outcome.name} is related to {variable.column}", test)
+    related = evidence(f"{sizes.fit.model.outcome.name} is related to {variable.column}", test.p)
     if variable in linearity and linearity[variable].p >= 0:
-        return f"{related} {evidence('the relation departs from a straight line', linearity[variable])}"
+        return f"{related} {evidence('the relation departs from a straight line', linearity[variable].p)}"
     if len(effects) != 1 or sizes.is_selection(variable):
         if not (effects and test.p < ALPHA):
             return related
@@ -77,7 +73,7 @@ def _interaction(sizes: EffectSizes, term: Term, tests: Mapping[Term, Test]) -> 
     if len(term) == 2 and (len(sizes.steps(first)) != 1 or not sizes.levels(others[0])) and sizes.levels(first):
         first, others = others[0], [first]
     names = f"{'the combination of ' * (len(others) > 1)}{listed([other.label for other in others])}"
-    sentence = evidence(f"the effect of {first.label} depends on {names}", test)
+    sentence = evidence(f"the effect of {first.label} depends on {names}", test.p)
     levels = sizes.levels(others[0])
     is_simple = sizes.partners(first) == others and len(others) == 1 and len(sizes.steps(first)) == 1
     if not (test.p < ALPHA and is_simple and sizes.fit.family.width == 1 and len(levels) <= MOST_EFFECTS):

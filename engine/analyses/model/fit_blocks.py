@@ -11,8 +11,8 @@ from engine.results.blocks import Axis, Block, Format, Panel, Plot, Series, Tabl
 from engine.results.formats import counted, format_cell
 from engine.stats.discrimination import hosmer_lemeshow, quantile_groups
 from engine.stats.dispersion import pearson_chi_square
+from engine.stats.intervals import wilson
 from engine.stats.residuals import has_categories
-from engine.stats.tables.estimates import wilson
 
 ROC_POINTS = 400
 

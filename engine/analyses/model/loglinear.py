@@ -10,9 +10,8 @@ from scipy import special
 
 import engine
 from engine.analyses.base import Analysis
-from engine.analyses.model.findings import evidence
-from engine.analyses.model.reporting import test_phrase
 from engine.analyses.model.tables import coefficient_table, term_table, tests_table
+from engine.analyses.phrases import evidence, test_phrase
 from engine.arrays import Floats
 from engine.data.simulated import simulated_trials
 from engine.design.frame import Frame, make_frame
@@ -27,7 +26,7 @@ from engine.progress import Progress
 from engine.results.blocks import Axis, Block, Heading, Notice, Panel, Plot, Result, Table, Text, make_series
 from engine.results.formats import counted, listed, p_phrase
 from engine.spec import Column
-from engine.stats.inference import ChiSquareTest
+from engine.stats.inference import ALPHA, ChiSquareTest
 
 MOST_VARIABLES = 8
 MOST_CELLS = 20_000
@@ -107,7 +106,7 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
             " ".join(
                 [f"A log-linear model with the highest terms {model} was fitted to {size}. {fitted}"]
                 + [
-                    f"The {term_label(term)} association was {'' if test.p < 0.05 else 'not '}significant, "
+                    f"The {term_label(term)} association was {'' if test.p < ALPHA else 'not '}significant, "
                     f"{test_phrase(test)}."
                     for term, test in tests.items()
                 ]
@@ -150,7 +149,7 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
             claim = f"the association of {names[0]} and {names[1]} depends on {' × '.join(names[2:])}"
         elif len(self.variables) > 2:
             claim += ", allowing for the model's other associations"
-        return evidence(claim, test)
+        return evidence(claim, test.p)
 
     def _notices(self, fit: FittedModel, expected: Floats) -> list[Notice]:
         notices = []
@@ -198,6 +197,6 @@ def _cells_beyond_parameters(fit: FittedModel) -> int:
 def _fit_finding(goodness: ChiSquareTest) -> str:
     if not goodness.df:
         return "The model is saturated: it reproduces the table exactly."
-    if goodness.p < 0.05:
+    if goodness.p < ALPHA:
         return f"The model fits the table poorly ({p_phrase(goodness.p)}), so it lacks some association."
     return f"There is no clear evidence that the table needs more than this model ({p_phrase(goodness.p)})."

@@ -6,6 +6,7 @@ from engine.models.term_tests import parallel_slopes_test
 from engine.progress import Progress
 from engine.results.blocks import Block, Notice, Text
 from engine.results.formats import p_phrase
+from engine.stats.inference import ALPHA
 
 
 def proportional_odds_blocks(fit: FittedModel, progress: Progress) -> tuple[list[Notice], list[Block]]:
@@ -24,7 +25,7 @@ def proportional_odds_blocks(fit: FittedModel, progress: Progress) -> tuple[list
         guide="An ordinal model gives each predictor one effect, wherever the categories are cut into low and high. "
         "This sets it against a model with a separate effect at each cut. A small p is evidence that they differ.",
     )
-    if test.p >= 0.05:
+    if test.p >= ALPHA:
         return [], [table]
     spec = fit.model.spec
     notice = Notice(

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 import engine
 from engine.analyses.model.effect_sizes import Effect, EffectSizes
-from engine.analyses.model.findings import ALPHA, averaged_over
+from engine.analyses.model.findings import averaged_over
 from engine.analyses.model.vocabulary import (
-    capitalised,
     interval_name,
     method_name,
     model_name,
@@ -15,12 +14,13 @@ from engine.analyses.model.vocabulary import (
     sample,
     scale_of,
 )
+from engine.analyses.phrases import capitalised, test_phrase
 from engine.design.codings import SCHEMES_WITH_REFERENCE, reference_level
 from engine.design.matrices import Encoder, FactorEncoder
 from engine.design.terms import Term, term_label
 from engine.models.fitted import FittedModel
-from engine.results.formats import format_cell, listed, p_phrase
-from engine.stats.inference import FTest, Test
+from engine.results.formats import format_cell, listed
+from engine.stats.inference import ALPHA, Test
 
 ALL = 1000  # for `listed`: a paper leaves nothing out
 CODED = {
@@ -107,12 +107,6 @@ def _random_structure(fit: FittedModel) -> list[str]:
         correlations = "" if not slopes else ", with correlations" if term.correlated else ", without correlations"
         groups.setdefault((effects, correlations), []).append(f"by {term.group_name}")
     return [f"There were random {effects} {listed(by, ALL)}{rest}." for (effects, rest), by in groups.items()]
-
-
-def test_phrase(test: Test) -> str:
-    """Such as "χ²(2) = 7.47, p = .024"."""
-    name = f"F({test.df}, {test.df_residual:.0f})" if isinstance(test, FTest) else f"χ²({test.df})"
-    return f"{name} = {format_cell(test.statistic, 'statistic')}, {p_phrase(test.p)}"
 
 
 def write_up(sizes: EffectSizes, tests: Mapping[Term, Test], tests_used: str, whole: Test | None) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from engine.analyses.model.vocabulary import capitalised, interval_name, robust_name, scale_of, test_name
+from engine.analyses.model.vocabulary import interval_name, robust_name, scale_of, test_name
+from engine.analyses.phrases import capitalised
 from engine.design.codings import MOST_CODED_LEVELS, coding_table
 from engine.design.matrices import FactorEncoder
 from engine.design.terms import Term, Variable, term_label, variables_of

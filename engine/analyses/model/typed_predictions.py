@@ -4,17 +4,12 @@ import math
 import re
 from typing import Any
 
-from engine.analyses.model.mean_blocks import (
-    combinations,
-    held_constant,
-    prediction_tables,
-    require_predictors,
-    value_name,
-)
+from engine.analyses.model.prediction_tables import combinations, held_constant, prediction_tables, require_predictors
+from engine.analyses.model.vocabulary import value_name
 from engine.errors import InputError
 from engine.models.fitted import FittedModel
+from engine.models.grids import make_grid
 from engine.models.marginal import factor_encoder, predictor_columns, typical_values
-from engine.models.predictions import make_grid
 from engine.results.blocks import Block, Notice
 from engine.spec import Column, Spec
 

@@ -1,7 +1,12 @@
 """What a model and its scales are called."""
 
 from dataclasses import dataclass
+from typing import Any
 
+import pandas as pd
+
+from engine.analyses.phrases import capitalised
+from engine.data.columns import level_name
 from engine.models.fitted import FittedModel
 from engine.models.term_tests import Statistic
 from engine.results.formats import counted, listed
@@ -44,10 +49,6 @@ def model_name(fit: FittedModel) -> str:
 def modelled(fit: FittedModel) -> str:
     outcome = fit.model.outcome
     return outcome.event if fit.family.name in ("binomial", "conditional") else outcome.name
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def title(fit: FittedModel) -> str:
@@ -111,3 +112,22 @@ def subtitle(fit: FittedModel) -> str:
     elif levels:
         sentences.append(f'Baseline: "{levels[0]}".')
     return " ".join(filter(None, [*sentences, f"Fitted by {method_name(fit)}."]))
+
+
+def value_name(value: Any) -> str:
+    return value if isinstance(value, str) else level_name(float(f"{value:.6g}"))
+
+
+def link_name(fit: FittedModel) -> str:
+    return "Latent score" if fit.family.name == "ordinal" else scale_of(fit).link
+
+
+def link_outcomes(fit: FittedModel) -> list[str]:
+    """What each linear predictor is of, where there are several."""
+    levels = fit.model.outcome.levels
+    return [f"{level} vs {levels[0]}" for level in levels[1:]] if fit.family.name == "multinomial" else [""]
+
+
+def coefficient_labels(rows: pd.DataFrame) -> list[str]:
+    """Of some of `fit.coefficients`, told apart by a multinomial model's outcome."""
+    return list(rows["outcome"] + ": " + rows["label"] if "outcome" in rows else rows["label"])

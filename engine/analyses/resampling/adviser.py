@@ -7,7 +7,8 @@ import pandas as pd
 
 from engine.analyses.model.analysis import ModelAnalysis, ModelBased
 from engine.analyses.model.random_blocks import variance_table
-from engine.analyses.model.vocabulary import model_name, modelled, subtitle
+from engine.analyses.model.vocabulary import coefficient_labels, model_name, modelled, subtitle
+from engine.analyses.phrases import test_phrase
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula, term_label
 from engine.errors import InputError
@@ -30,8 +31,9 @@ from engine.results.blocks import (
     make_series,
     make_table,
 )
-from engine.results.formats import counted, format_cell, listed, p_phrase
-from engine.stats.simulation import wald_test
+from engine.results.formats import counted, listed, p_phrase
+from engine.stats.inference import ALPHA
+from engine.stats.refitting import wald_test
 
 MOST_DRAWN = 8
 
@@ -118,8 +120,7 @@ class AdviserAnalysis(ModelBased, frozen=True, tag="adviser"):
             else "the structure"
         )
         changes = [
-            f"{'dropped' if s.change.action == 'Drop' else 'restored'} {s.change.what} "
-            f"(χ²({s.test.df}) = {format_cell(s.test.statistic, 'statistic')}, {p_phrase(s.test.p)})"
+            f"{'dropped' if s.change.action == 'Drop' else 'restored'} {s.change.what} ({test_phrase(s.test)})"
             for s in taken
             if s.change and s.test
         ]
@@ -173,7 +174,7 @@ def _terms_along(fits: list[FittedModel]) -> tuple[Table, str]:
     rows, unsteady = [], []
     for term in fits[0].model.spec.formula.terms:
         p = np.array([wald_test(fit.estimate, columns_of(fit.model, term)).p for fit in fits])
-        clear = p < 0.05
+        clear = p < ALPHA
         if clear.any() and not clear.all():
             unsteady.append(f"{term_label(term)} (from {p_phrase(np.nanmin(p))} to {p_phrase(np.nanmax(p))})")
         rows.append(
@@ -200,7 +201,7 @@ def _terms_along(fits: list[FittedModel]) -> tuple[Table, str]:
 
 def _coefficients_along(fits: list[FittedModel]) -> list[Block]:
     first, steps = fits[0].coefficients, np.arange(len(fits))
-    labels = list(first["outcome"] + ": " + first["label"] if "outcome" in first else first["label"])
+    labels = coefficient_labels(first)
     values = np.stack([fit.coefficients[["estimate", "se", "p", "lower", "upper"]].to_numpy() for fit in fits], axis=1)
     table = make_table(
         "Fixed effects along the path",

@@ -12,6 +12,7 @@ from engine.analyses.base import Analysis
 from engine.analyses.model.analysis import ModelAnalysis, ModelBased
 from engine.analyses.model.tables import coefficient_table, tests_table
 from engine.analyses.model.vocabulary import method_name, subtitle
+from engine.analyses.phrases import test_phrase
 from engine.analyses.resampling.anova_blocks import (
     Tests,
     condition_plots,
@@ -36,11 +37,9 @@ from engine.progress import Progress
 from engine.results.blocks import Block, Heading, Notice, Result, Table, Text
 from engine.results.formats import format_cell, listed, p_phrase
 from engine.spec import Column
-from engine.stats.anova import Cells, VarianceRatio, empirical_logit, proportion_tests
-from engine.stats.inference import ChiSquareTest
+from engine.stats.anova import SCALES, Cells, VarianceRatio, empirical_logit, proportion_tests
+from engine.stats.inference import ALPHA, ChiSquareTest
 
-ALPHA = 0.05
-SCALES = {"raw": "ANOVA", "arcsine": "Arcsine ANOVA"}
 F_GUIDE = "F1 treats subjects as the sample and F2 items. min F′ asks for both at once, and is the strictest."
 
 
@@ -258,7 +257,6 @@ def _write_up(anova: Tests, mixed: Mapping[Term, ChiSquareTest]) -> str:
             for name, own in anova.items()
             if not math.isnan((t := own[term]).statistic)
         ]
-        logit = f"χ²({test.df}) = {format_cell(test.statistic, 'statistic')}, {p_phrase(test.p)}"
         by_anova = f", and ANOVA on proportions gave {'; '.join(ratios)}" if ratios else ""
-        sentences.append(f"For {term_label(term)}, the mixed logit model gave {logit}{by_anova}.")
+        sentences.append(f"For {term_label(term)}, the mixed logit model gave {test_phrase(test)}{by_anova}.")
     return " ".join(sentences)

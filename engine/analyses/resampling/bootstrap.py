@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.model.analysis import ModelBased
-from engine.analyses.model.vocabulary import model_name, modelled, subtitle
+from engine.analyses.model.vocabulary import coefficient_labels, model_name, modelled, subtitle
+from engine.analyses.phrases import capitalised
 from engine.arrays import Floats, Integers
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula
@@ -29,7 +30,7 @@ from engine.progress import Progress
 from engine.results.blocks import Axis, Block, Format, Notice, Panel, Plot, Result, Table, Text, make_series, make_table
 from engine.results.formats import counted, format_cell, interval_phrase, listed, p_phrase
 from engine.spec import Column
-from engine.stats.simulation import is_nested
+from engine.stats.simulation import lies_within
 
 FEWEST_REPLICATES, MOST_REPLICATES = 40, 100_000
 WORRYING_FAILURES = 0.05
@@ -95,6 +96,7 @@ class BootstrapAnalysis(ModelBased, frozen=True, tag="bootstrap"):
         )
         blocks: list[Block] = [
             Text(finding, "finding"),
+            *fit.notices,
             self._account(replicates),
             _fixed_table(labels[:n_fixed], values),
         ]
@@ -127,7 +129,7 @@ class BootstrapAnalysis(ModelBased, frozen=True, tag="bootstrap"):
             f"For {t.label}, χ² = {format_cell(t.observed.statistic, 'statistic')}, bootstrap {p_phrase(t.p)}."
             for t in tests
         ]
-        title = f"{how[0].upper()}{how[1:]} for {modelled(fit)}"
+        title = f"{capitalised(how)} for {modelled(fit)}"
         return Result(title, f"{subtitle(fit)} Seed {self.seed}.", tuple(blocks), methods, " ".join(sentences))
 
     def _account(self, replicates: Replicates) -> Notice:
@@ -152,12 +154,12 @@ class BootstrapAnalysis(ModelBased, frozen=True, tag="bootstrap"):
 def _labels(fit: FittedModel, clusters: dict[str, Integers]) -> tuple[list[str], int, list[int]]:
     """Of `parameters`; then how many are fixed effects, and which have valid intervals."""
     rows = fit.coefficients.dropna(subset="estimate")
-    labels = list(rows["outcome"] + ": " + rows["label"] if "outcome" in rows else rows["label"])
+    labels = coefficient_labels(rows)
     valid = [True] * len(labels)
     for grouping in fit.model.groupings:
         own = [f"{label} by {grouping.name}" for label in effect_labels(fit.model, grouping)]
         labels += own
-        is_intact = all(is_nested(grouping.effects.groups, codes) for codes in clusters.values())
+        is_intact = all(lies_within(grouping.effects.groups, codes) for codes in clusters.values())
         valid += [is_intact] * len(own)
     if name := {"gaussian": "Residual", "negative_binomial": "θ"}.get(fit.family.name):
         labels.append(name)

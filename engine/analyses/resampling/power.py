@@ -21,7 +21,7 @@ from engine.models.study_plan import Plan, RandomPart
 from engine.progress import Progress
 from engine.results.blocks import Result, Table, make_table
 from engine.spec import Column
-from engine.stats.simulation import is_nested
+from engine.stats.simulation import lies_within
 
 USUAL_MULTIPLES = (0.5, 1, 1.5, 2, 3)  # of the present number of subjects
 
@@ -75,7 +75,7 @@ class PowerAnalysis(ModelBased, frozen=True, tag="power"):
             )
         indices = [[grouping.name for grouping in fit.model.groupings].index(name) for name in self.groups]
         codes = [fit.model.problem.random[index].groups for index in indices]
-        if len(codes) == 2 and (is_nested(codes[0], codes[1]) or is_nested(codes[1], codes[0])):
+        if len(codes) == 2 and (lies_within(codes[0], codes[1]) or lies_within(codes[1], codes[0])):
             if options.items:
                 raise InputError(f"{' and '.join(self.groups)} are nested, so only one can vary. Clear the items.")
             indices.pop()

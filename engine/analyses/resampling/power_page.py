@@ -26,7 +26,7 @@ from engine.results.blocks import (
 )
 from engine.results.formats import format_cell, interval_phrase
 from engine.spec import Spec
-from engine.stats.tables.estimates import wilson
+from engine.stats.intervals import wilson
 
 MOST_SIZES, MOST_STUDIES, LARGEST_SHARE = 40, 100_000, 10
 ENOUGH_POWER = 0.8

@@ -18,7 +18,7 @@ from engine.analyses.tables.wording import (
     exact_row,
     share,
     simulation_note,
-    tests_table,
+    statistics_table,
 )
 from engine.arrays import Floats
 from engine.data.columns import as_factor
@@ -29,8 +29,8 @@ from engine.progress import Progress
 from engine.results.blocks import Axis, Block, Notice, Result, Table, Text, make_table
 from engine.results.formats import counted, listed
 from engine.spec import Column
+from engine.stats.intervals import wilson
 from engine.stats.multiplicity import adjusted_p
-from engine.stats.tables.estimates import wilson
 from engine.stats.tables.paired import cochran_q, exact_cochran_q, exact_mcnemar
 
 FEWEST_VARYING_UNITS, FEWEST_VARYING_ANSWERS = 4, 24  # Tate and Brown's rule
@@ -86,7 +86,7 @@ class CochranAnalysis(CountsBased, frozen=True, tag="cochran_q"):
                 note=f'The event is "{event}". The intervals are Wilson\'s.',
                 guide="The same units are behind every row, so overlapping intervals do not rule out a difference.",
             ),
-            tests_table(
+            statistics_table(
                 "Tests", rows, note, guide="The null hypothesis is that the event is equally likely each time."
             ),
             bar_plot(Axis("", self.measures), f'Percent "{event}"', [bars(totals, np.full(k, n))]),

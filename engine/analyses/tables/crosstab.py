@@ -24,7 +24,7 @@ from engine.analyses.tables.wording import (
     decide,
     exact_row,
     simulation_note,
-    tests_table,
+    statistics_table,
 )
 from engine.arrays import Floats
 from engine.data.simulated import simulated_trials
@@ -33,6 +33,7 @@ from engine.errors import InputError
 from engine.progress import Progress
 from engine.results.blocks import Block, Notice, Plot, Result, Text
 from engine.spec import Column, Spec, field_types
+from engine.stats.inference import normal_p
 from engine.stats.tables.exact import fisher_test
 from engine.stats.tables.hypergeometric import fisher_tails
 from engine.stats.tables.two_by_two import two_proportion_z
@@ -141,7 +142,7 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
             z = two_proportion_z(table.oriented(table.counts))
             rows += [
                 chi_square_row("Yates' corrected X²", fit.yates),
-                ("Two-proportion z", z, None, effects.normal_p(z)),
+                ("Two-proportion z", z, None, normal_p(z)),
             ]
         if exact:
             rows.append(exact_row(FISHER, exact))
@@ -156,7 +157,9 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
         blocks += [table.percent_table(of) for of, shown in percents.items() if shown]
         if output.expected:
             blocks.append(table.expected_table())
-        blocks.append(tests_table("Tests", rows, simulation_note(exact), table.legend if extended else "", guide=guide))
+        blocks.append(
+            statistics_table("Tests", rows, simulation_note(exact), table.legend if extended else "", guide=guide)
+        )
         if table.is_two_by_two:
             blocks.append(effects.effect_table(table, verdict.is_exact, output.more_tests))
         blocks += [*table.plots(), *self._extras(table, progress)]

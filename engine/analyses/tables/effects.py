@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from engine.analyses.phrases import capitalised
 from engine.analyses.tables.two_way import TwoWay
-from engine.analyses.tables.wording import NOTABLE_RESIDUAL, Row, estimates_table, share, tests_table
+from engine.analyses.tables.wording import NOTABLE_RESIDUAL, Row, estimates_table, share, statistics_table
 from engine.arrays import Floats
 from engine.results.blocks import Format, Table, make_table
 from engine.results.formats import format_cell, interval_phrase, listed
-from engine.stats.inference import two_sided_p
+from engine.stats.inference import normal_p
+from engine.stats.intervals import Interval
 from engine.stats.tables import association
-from engine.stats.tables.estimates import Estimate
 from engine.stats.tables.hypergeometric import conditional_odds_ratio
 from engine.stats.tables.two_by_two import odds_ratio, phi, relative_risk, risk_difference
 
@@ -25,19 +26,15 @@ _MEASURES: dict[str, Format] = {
 }
 
 
-def normal_p(z: float) -> float:
-    return float(two_sided_p(np.asarray(z)))
-
-
-def reported_odds_ratio(cells: Floats, exact: bool) -> tuple[Estimate, bool]:
+def reported_odds_ratio(cells: Floats, exact: bool) -> tuple[Interval, bool]:
     """The sample odds ratio, and whether its limits are exact. With an empty cell there are no others."""
     plain = odds_ratio(cells)
     if (exact or not cells.all()) and (conditional := conditional_odds_ratio(cells)):
-        return Estimate(plain.estimate, lower=conditional.lower, upper=conditional.upper), True
+        return Interval(plain.estimate, lower=conditional.lower, upper=conditional.upper), True
     return plain, False
 
 
-def odds_sentence(table: TwoWay, ratio: Estimate, interval: str) -> str:
+def odds_sentence(table: TwoWay, ratio: Interval, interval: str) -> str:
     if 0 < ratio.estimate < math.inf:
         times = format_cell(ratio.estimate, "ratio")
         return f"the odds of {table.outcome} were {times} times as high {table.comparison} ({interval})."
@@ -58,7 +55,7 @@ def size_of_effect(table: TwoWay, exact: bool, is_clear: bool) -> str:
             f'{share(row[0], row.sum())} for {table.row} = "{table.rows[index]}"'
             for row, index in zip(cells, (1 - table.baseline, table.baseline), strict=True)
         )
-        return f"The share with {table.outcome} was {' and '.join(shares)}. T{odds[1:]}"
+        return f"The share with {table.outcome} was {' and '.join(shares)}. {capitalised(odds)}"
     strength = format_cell(association.cramers_v(table.counts), "statistic")
     sentence = f"Cramér's V was {strength}, on a scale from 0 (no association in the sample) to 1 (a perfect one)."
     residuals = table.fit.adjusted_residuals
@@ -78,7 +75,7 @@ def effect_table(table: TwoWay, exact: bool, everything: bool) -> Table:
     cells = table.oriented(table.counts)
     rows: list[tuple[Format, Row]] = []
 
-    def add(name: str, estimate: Estimate, kind: Format = "ratio") -> None:
+    def add(name: str, estimate: Interval, kind: Format = "ratio") -> None:
         rows.append((kind, (name, *estimate.with_limits)))
 
     ratio, is_exact = reported_odds_ratio(cells, exact)
@@ -106,7 +103,7 @@ def effect_table(table: TwoWay, exact: bool, everything: bool) -> Table:
     )
 
 
-def _measure(name: str, estimate: Estimate, floor: float = -1) -> Row:
+def _measure(name: str, estimate: Interval, floor: float = -1) -> Row:
     return name, estimate.estimate, estimate.se, max(estimate.lower, floor), estimate.upper
 
 
@@ -178,7 +175,7 @@ def ordinal_tables(table: TwoWay, row_scores: Floats, column_scores: Floats) -> 
             guide="Positive values mean that observations in later rows tend to be in later columns, and negative "
             "ones the reverse. A pair of observations is concordant if the same one is higher on both variables.",
         ),
-        tests_table(
+        statistics_table(
             "Tests of trend",
             tests,
             f"Scores of {scores}.",

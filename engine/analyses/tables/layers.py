@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analyses.phrases import evidence
 from engine.analyses.tables.base import Basis, wants_exact
 from engine.analyses.tables.effects import odds_sentence, reported_odds_ratio
 from engine.analyses.tables.pairwise import partial_test
 from engine.analyses.tables.plots import forest
 from engine.analyses.tables.two_way import TwoWay
 from engine.analyses.tables.wording import (
-    ALPHA,
     Part,
     by_chi_square,
     by_exact_test,
@@ -19,16 +19,17 @@ from engine.analyses.tables.wording import (
     estimates_table,
     exact_row,
     grid_table,
-    tests_table,
+    statistics_table,
 )
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.results.blocks import Block, Format, Notice, Table, make_table
 from engine.results.formats import counted, format_cell, interval_phrase, p_phrase
+from engine.stats.inference import ALPHA
+from engine.stats.intervals import Interval
 from engine.stats.tables import strata
 from engine.stats.tables.chi_square import FEWEST_EXPECTED, independence, occupied
-from engine.stats.tables.estimates import Estimate
 from engine.stats.tables.exact import ExactTest
 from engine.stats.tables.two_by_two import odds_ratio, relative_risk
 
@@ -105,21 +106,17 @@ class Layered:
             notices += self._reversal(cells, common)
             blocks += self._effects(cells, common)
         guide = f"{CMH} pools the evidence of all layers, and can miss associations that run in opposite directions."
-        blocks = [self._count_table(), tests_table("Tests in layers", rows, guide=guide), *blocks]
+        blocks = [self._count_table(), statistics_table("Tests in layers", rows, guide=guide), *blocks]
         return Part(verdict, findings, notices, blocks + self._each(basis, progress), methods, write_up)
 
     def _homogeneity(self, p: float, useful: Floats) -> list[str]:
         expected = useful.sum(2, keepdims=True) * useful.sum(1, keepdims=True) / useful.sum((1, 2), keepdims=True)
         if (expected < FEWEST_EXPECTED).mean() > 0.2:
             return ["The layers are too small for the Breslow-Day test to say whether their odds ratios differ."]
-        if p < ALPHA:
-            return [
-                f"There is evidence that the odds ratio differs between layers (Breslow-Day {p_phrase(p)}), "
-                "so one common value hides part of the picture. Look at each layer."
-            ]
-        return [f"There is no clear evidence that the odds ratio differs between layers (Breslow-Day {p_phrase(p)})."]
+        sentence = evidence("the odds ratio differs between layers", p, f"Breslow-Day {p_phrase(p)}")
+        return [sentence + " One common value hides part of the picture, so look at each layer." * (p < ALPHA)]
 
-    def _reversal(self, cells: Floats, common: Estimate) -> list[Notice]:
+    def _reversal(self, cells: Floats, common: Interval) -> list[Notice]:
         crude = odds_ratio(cells.sum(0)).estimate
         if not min(crude, common.estimate) < 1 - 1e-9 or not max(crude, common.estimate) > 1 + 1e-9:
             return []
@@ -145,7 +142,7 @@ class Layered:
             guide=f"The table of {table.row} by {table.column}, once for each value of {self.name}.",
         )
 
-    def _effects(self, cells: Floats, common: Estimate) -> list[Block]:
+    def _effects(self, cells: Floats, common: Interval) -> list[Block]:
         pooled = cells.sum(0)
         crude = reported_odds_ratio(pooled, False)[0]
         estimates = {
@@ -184,7 +181,7 @@ class Layered:
         return [make_table("Each layer", headings, rows, note=note, guide=guide)]
 
 
-def _layer_odds_ratio(cells: Floats) -> Estimate:
+def _layer_odds_ratio(cells: Floats) -> Interval:
     if not (cells.any(0).all() and cells.any(1).all()):
-        return Estimate(math.nan)
+        return Interval(math.nan)
     return reported_odds_ratio(cells, independence(cells).is_sparse)[0]

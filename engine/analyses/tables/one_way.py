@@ -5,6 +5,7 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
+from engine.analyses.phrases import capitalised
 from engine.analyses.tables.base import Basis, CountsBased, LevelValues, chosen_level, wants_exact
 from engine.analyses.tables.plots import bar_plot, bars
 from engine.analyses.tables.steps import Reasoning, worked_steps
@@ -20,7 +21,7 @@ from engine.analyses.tables.wording import (
     shading,
     share,
     simulation_note,
-    tests_table,
+    statistics_table,
 )
 from engine.arrays import Floats
 from engine.data.columns import as_factor, kind_of, levels_of
@@ -31,8 +32,8 @@ from engine.progress import Progress
 from engine.results.blocks import Axis, Block, Notice, Plot, Result, Table, Text, make_series, make_table
 from engine.results.formats import format_cell, interval_phrase, listed
 from engine.spec import Column
+from engine.stats.intervals import clopper_pearson, wilson
 from engine.stats.tables.chi_square import Discrepancy, goodness_of_fit
-from engine.stats.tables.estimates import clopper_pearson, wilson
 from engine.stats.tables.exact import ExactTest, binomial_p, multinomial_test
 
 Alternative = Literal["two-sided", "less", "greater"]
@@ -116,7 +117,7 @@ class GoodnessOfFitAnalysis(OneWay, frozen=True, tag="goodness_of_fit"):
         return Result(
             f"Goodness of fit of {self.column}",
             f"{tabulation.size} Tested with {verdict.name}.",
-            (*blocks, tests_table("Tests", rows, simulation_note(exact), guide=guide)),
+            (*blocks, statistics_table("Tests", rows, simulation_note(exact), guide=guide)),
             f"The counts of {self.column} were compared with {null} "
             f"({listed([format_cell(p, 'percent') for p in proportions])}) by {verdict.name}, at the 5% level. "
             f"{tabulation.left_out}".strip(),
@@ -214,8 +215,8 @@ class BinomialAnalysis(OneWay, frozen=True, tag="binomial_test"):
             f"Binomial test of {self.column}",
             f"{tabulation.size} Tested with {name}.",
             tuple(blocks),
-            f"T{what[1:]} was compared with {null} by {name}, at the 5% level, and is given with a Clopper-Pearson "
-            f"95% confidence interval. {tabulation.left_out}".strip(),
+            f"{capitalised(what)} was compared with {null} by {name}, at the 5% level, and is given with a "
+            f"Clopper-Pearson 95% confidence interval. {tabulation.left_out}".strip(),
             f"{verdict.report(f'The difference of {what} from {null} was {{}}')} {size}",
         )
 

@@ -9,7 +9,6 @@ import pandas as pd
 from msgspec import Meta
 
 from engine.analyses.tables.base import Basis, CountsBased, chosen_level, usual_scores, wants_exact
-from engine.analyses.tables.effects import normal_p
 from engine.analyses.tables.plots import bar_plot, bars, grouped_bars
 from engine.analyses.tables.steps import Reasoning, worked_steps
 from engine.analyses.tables.tabulation import forgotten_counts, tabulate
@@ -23,7 +22,7 @@ from engine.analyses.tables.wording import (
     exact_row,
     share,
     simulation_note,
-    tests_table,
+    statistics_table,
 )
 from engine.data.columns import levels_of
 from engine.data.simulated import simulated_trials
@@ -33,6 +32,7 @@ from engine.progress import Progress
 from engine.results.blocks import Axis, Block, Notice, Plot, Result, Table, Text, make_table
 from engine.results.formats import counted, format_cell, interval_phrase, listed
 from engine.spec import Column
+from engine.stats.inference import normal_p
 from engine.stats.tables import paired
 from engine.stats.tables.exact import ExactTest
 
@@ -85,7 +85,7 @@ def paired_tables(table: TwoWay, basis: Basis, progress: Progress) -> tuple[Exac
         guide="Kappa is 1 for perfect agreement and 0 for as much as chance would give. Weighted kappa counts a near "
         "miss on an ordered scale as less of a disagreement. The p-value tests a kappa of 0.",
     )
-    return exact, tests_table("Tests of change", rows, simulation_note(exact), guide=guide), agreement
+    return exact, statistics_table("Tests of change", rows, simulation_note(exact), guide=guide), agreement
 
 
 class PairedAnalysis(CountsBased, frozen=True, tag="paired_table"):

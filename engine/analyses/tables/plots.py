@@ -10,8 +10,8 @@ from engine.arrays import Floats
 from engine.results.blocks import Axis, Panel, Plot, Series, make_series
 from engine.results.formats import format_cell
 from engine.stats.inference import ChiSquareTest
+from engine.stats.intervals import Interval, wilson
 from engine.stats.tables.chi_square import Discrepancy, chi_square_density, critical_chi_square
-from engine.stats.tables.estimates import Estimate, wilson
 
 MOST_BAR_SERIES = 8
 MOST_MARKS = 400
@@ -87,7 +87,7 @@ def mosaic(fit: Discrepancy, x: Axis, y: Axis) -> list[Plot]:
     ]
 
 
-def forest(layer: str, layers: dict[str, Estimate], overall: dict[str, Estimate], caption: str) -> Plot:
+def forest(layer: str, layers: dict[str, Interval], overall: dict[str, Interval], caption: str) -> Plot:
     series, top = [], 0
     for colour, estimates in enumerate((layers, overall)):
         ratios, lower, upper = np.reshape([each.with_limits for each in estimates.values()], (-1, 3)).T

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.analyses.tables.plots import chi_square_curve
-from engine.analyses.tables.wording import ALPHA, Verdict
+from engine.analyses.tables.wording import Verdict
 from engine.results.blocks import Block, Text, make_table
 from engine.results.formats import format_cell, p_phrase
+from engine.stats.inference import ALPHA
 from engine.stats.tables.chi_square import Discrepancy, critical_chi_square
 
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from engine.analyses.phrases import evidence
 from engine.analyses.tables.base import Basis, wants_exact
 from engine.arrays import Floats
 from engine.results.blocks import Block, Cell, Format, Heading, Notice, Table, make_table
 from engine.results.formats import counted, format_cell, p_phrase
-from engine.stats.inference import ChiSquareTest
+from engine.stats.inference import ALPHA, ChiSquareTest
 from engine.stats.tables.chi_square import Discrepancy
 from engine.stats.tables.exact import ExactTest
 
-ALPHA = 0.05
 FULL_SHADE = 4.0  # the residual that gets the strongest colour
 NOTABLE_RESIDUAL = 1.96
 
@@ -27,7 +27,7 @@ class Verdict:
 
     name: str  # such as "Pearson's chi-square test"
     p: float
-    evidence: str  # such as "X² = 4.81, df = 1, p = .028"
+    support: str  # such as "X² = 4.81, df = 1, p = .028"
     apa: str
     is_exact: bool = False
 
@@ -37,9 +37,8 @@ class Verdict:
 
     def conclusion(self, claim: str, otherwise: str) -> str:
         """`otherwise` is the null hypothesis, which a large p-value does not establish."""
-        if self.is_clear:
-            return f"There is evidence that {claim} ({self.evidence})."
-        return f"There is no clear evidence that {claim} ({self.evidence}). That does not show that {otherwise}."
+        caution = "" if self.is_clear else f" That does not show that {otherwise}."
+        return evidence(claim, self.p, self.support) + caution
 
     def report(self, what: str) -> str:
         """`what` has {} where "significant" goes."""
@@ -106,7 +105,7 @@ def simulation_note(test: ExactTest | None) -> str:
     )
 
 
-def tests_table(title: str, rows: Iterable[Row], *notes: str, guide: str = "") -> Table:
+def statistics_table(title: str, rows: Iterable[Row], *notes: str, guide: str = "") -> Table:
     return make_table(
         title,
         {"Test": "text", "Statistic": "statistic", "df": "integer", "p": "p"},

@@ -103,10 +103,6 @@ class Conditional(Family):
         order = np.argsort(self.sets, kind="stable")
         return order, np.flatnonzero(np.diff(self.sets[order], prepend=-1))
 
-    @property
-    def n_sets(self) -> int:
-        return len(self._sorted[1])
-
     def totals(self, values: Floats, combine: np.ufunc = np.add) -> Floats:
         """For each set, along the last axis."""
         order, starts = self._sorted

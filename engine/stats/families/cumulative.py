@@ -27,13 +27,10 @@ class Cumulative(Family):
         cuts = np.vstack([-edge, -eta.reshape(self.width, -1), edge])
         above, below = self.y + 1, self.y
         high, low = cuts[above, rows], cuts[below, rows]
-        upper = low + high > 0
-        larger = np.where(upper, link.log_survival(low), link.log_cdf(high))
-        smaller = np.where(upper, link.log_survival(high), link.log_cdf(low))
-        if np.any(smaller >= larger):
+        if np.any(low >= high):
             return Point(rows - np.inf, np.zeros(eta.shape), np.zeros(self.width * len(eta)), lambda: NotImplemented)
-        log_p = larger + np.log(-np.expm1(smaller - larger))
-        a, b = np.exp(link.log_density(high) - log_p), np.exp(link.log_density(low) - log_p)
+        log_p = link.log_between(low, high)
+        a, b = (np.exp(np.minimum(link.log_density(cut) - log_p, 50)) for cut in (high, low))
         score, weight = np.zeros(cuts.shape), np.zeros((len(cuts), *cuts.shape))
         score[above, rows], score[below, rows] = -a, b
         weight[above, above, rows] = a * (a - link.density_slopes(high)[0])

@@ -47,7 +47,7 @@ class Ordinal(Family):
             zeros = np.zeros(eta.shape)
             return Point(zeros - np.inf, zeros, zeros, lambda: zeros)
         high, low = cuts[self.y + 1] - eta, cuts[self.y] - eta
-        log_p = self._log_between(low, high)
+        log_p = link.log_between(low, high)
         a, b = (np.exp(np.minimum(link.log_density(cut) - log_p, 50)) for cut in (high, low))
         (high_1, high_2), (low_1, low_2) = link.density_slopes(high), link.density_slopes(low)
         a1, b1 = a * high_1, b * low_1
@@ -78,13 +78,6 @@ class Ordinal(Family):
         return Point(
             counts * log_p, counts * r, counts * np.maximum(w, 0), lambda: -np.add(*slopes()[2:]), extra_slopes
         )
-
-    def _log_between(self, low: Floats, high: Floats) -> Floats:
-        """log(F(high) - F(low)), taken from the nearer tail so that nothing cancels."""
-        link, upper = self.link, low + high > 0
-        larger = np.where(upper, link.log_survival(low), link.log_cdf(high))
-        smaller = np.where(upper, link.log_survival(high), link.log_cdf(low))
-        return np.asarray(larger + np.log(np.maximum(-np.expm1(smaller - larger), 1e-300)))
 
     def start(self, offset: Floats | float) -> tuple[Floats, Floats]:
         totals = np.bincount(self.y, self.counts, self.n_categories) + 0.1

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
+from engine.stats.intervals import Interval, wald
 from engine.stats.tables.chi_square import independence
-from engine.stats.tables.estimates import Estimate, wald
 
 
 @dataclass(frozen=True)
@@ -36,15 +36,15 @@ class Smooth:
         p = table / table.sum()
         return float((p * (self.gradient - (p * self.gradient).sum()) ** 2).sum() / table.sum())
 
-    def estimate(self, table: Floats) -> Estimate:
+    def estimate(self, table: Floats) -> Interval:
         return wald(self.value, self.variance(table))
 
 
 @dataclass(frozen=True)
 class Directed:
-    column_given_row: Estimate
-    row_given_column: Estimate
-    symmetric: Estimate
+    column_given_row: Interval
+    row_given_column: Interval
+    symmetric: Interval
 
 
 def _directed(table: Floats, by_row: tuple[Smooth, Smooth], by_column: tuple[Smooth, Smooth]) -> Directed:
@@ -101,9 +101,9 @@ def uncertainty_coefficient(table: Floats) -> Directed:
 class Concordance:
     concordant: float
     discordant: float
-    gamma: Estimate
-    tau_b: Estimate
-    tau_c: Estimate
+    gamma: Interval
+    tau_b: Interval
+    tau_c: Interval
     somers_d: Directed
     z: float  # tests that concordant and discordant pairs are equally common, and so all four measures
 
@@ -146,11 +146,11 @@ def _correlation(p: Floats, row_scores: Floats, column_scores: Floats) -> Smooth
     return Smooth(r, x * y - r * (x**2 + y**2) / 2)
 
 
-def correlation(table: Floats, row_scores: Floats, column_scores: Floats) -> Estimate:
+def correlation(table: Floats, row_scores: Floats, column_scores: Floats) -> Interval:
     return _correlation(table / table.sum(), row_scores, column_scores).estimate(table)
 
 
-def spearman(table: Floats) -> Estimate:
+def spearman(table: Floats) -> Interval:
     p = table / table.sum()
     ranks = [margin.cumsum() - margin / 2 for margin in (p.sum(1), p.sum(0))]
     fixed = _correlation(p, *ranks)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from engine.arrays import Floats
-from engine.stats.inference import ChiSquareTest
+from engine.stats.inference import ALPHA, ChiSquareTest
 
 FEWEST_EXPECTED = 5
 
@@ -79,7 +79,7 @@ def occupied(table: Floats) -> Floats:
 
 def critical_chi_square(df: int) -> float:
     """At the 5% level."""
-    return float(special.chdtri(df, 0.05))
+    return float(special.chdtri(df, ALPHA))
 
 
 def chi_square_density(x: Floats, df: int) -> Floats:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
+from engine.stats.intervals import Interval
 from engine.stats.tables.chi_square import expected_counts
-from engine.stats.tables.estimates import Estimate
 from engine.stats.tables.network import TIE
 
 LARGEST_SD = 20_000  # reached only when every count is over 4e8, where chi-square is as good as exact
@@ -64,7 +64,7 @@ def fisher_tails(table: Floats) -> Tails | None:
     return tails_of(*distribution) if distribution else None
 
 
-def conditional_odds_ratio(table: Floats) -> Estimate | None:
+def conditional_odds_ratio(table: Floats) -> Interval | None:
     """The conditional maximum-likelihood estimate with Cornfield's exact limits; None if the counts are too large."""
     if (sd := _sd(table)) > LARGEST_SD:
         return None
@@ -83,7 +83,7 @@ def conditional_odds_ratio(table: Floats) -> Estimate | None:
         return math.exp(_rising_root(excess, guess, 1 / sd))
 
     lowest, highest = k[0] == 0, k[-1] == 0
-    return Estimate(
+    return Interval(
         0.0 if lowest else math.inf if highest else solve(k, 0, start),
         lower=0.0 if lowest else solve(1.0 * (k >= 0), 0.025, start - 2 / sd),
         upper=math.inf if highest else solve(1.0 * (k > 0), 0.975, start + 2 / sd),

@@ -8,9 +8,9 @@ from scipy import special
 from engine.arrays import Booleans, Floats
 from engine.progress import Progress
 from engine.stats.inference import ChiSquareTest
+from engine.stats.intervals import Interval, clopper_pearson, quotient, wald
 from engine.stats.tables.association import Smooth
 from engine.stats.tables.chi_square import Discrepancy, expected_counts
-from engine.stats.tables.estimates import Estimate, clopper_pearson, quotient, wald
 from engine.stats.tables.exact import ExactTest, simulate
 from engine.stats.tables.network import TIE
 
@@ -54,20 +54,20 @@ def exact_symmetry(table: Floats, progress: Progress) -> ExactTest:
     return ExactTest(min(float(np.exp(log_p.sum(1))[statistic(splits) >= observed - TIE].sum()), 1.0))
 
 
-def paired_difference(table: Floats) -> Estimate:
+def paired_difference(table: Floats) -> Interval:
     """The second measurement's share of the last category, less the first's."""
     n, rise, fall = table.sum(), table[0, 1], table[1, 0]
     return wald((rise - fall) / n, (rise + fall - (rise - fall) ** 2 / n) / n**2)
 
 
-def paired_odds_ratio(table: Floats) -> Estimate:
+def paired_odds_ratio(table: Floats) -> Interval:
     """Changes to the last category for each change from it, with exact limits."""
     rise, fall = table[0, 1], table[1, 0]
     lower, upper = (quotient(share, 1 - share) for share in clopper_pearson(rise, rise + fall))
-    return Estimate(quotient(rise, fall), lower=lower, upper=upper)
+    return Interval(quotient(rise, fall), lower=lower, upper=upper)
 
 
-def kappa(table: Floats, scores: Floats, power: int = 0) -> tuple[Estimate, float]:
+def kappa(table: Floats, scores: Floats, power: int = 0) -> tuple[Interval, float]:
     """Cohen's kappa and its z. A disagreement costs 1, or the distance between scores to this power."""
     distance = np.abs(scores[:, None] - scores)
     cost = distance**power if power else 1 - np.eye(len(table))

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.stats.inference import ChiSquareTest
-from engine.stats.tables.estimates import Estimate, log_wald, quotient
+from engine.stats.intervals import Interval, log_wald, quotient
 from engine.stats.tables.hypergeometric import null_distribution, tails_of
 
 MOST_DF = 400
@@ -73,19 +73,19 @@ def _cells(layers: Floats) -> Floats:
     return layers.reshape(-1, 4).T
 
 
-def common_odds_ratio(layers: Floats) -> Estimate:
+def common_odds_ratio(layers: Floats) -> Interval:
     """Mantel and Haenszel's, with the variance of Robins, Breslow and Greenland."""
     a, b, c, d = _cells(informative(layers))
     n = a + b + c + d
     r, s, p, q = a * d / n, b * c / n, (a + d) / n, (b + c) / n
     above, below = r.sum(), s.sum()
     if not (above and below):
-        return Estimate(quotient(above, below))
+        return Interval(quotient(above, below))
     variance = p @ r / above**2 + (p @ s + q @ r) / (above * below) + q @ s / below**2
     return log_wald(float(above / below), variance / 2)
 
 
-def common_relative_risk(layers: Floats) -> Estimate:
+def common_relative_risk(layers: Floats) -> Interval:
     """Mantel and Haenszel's, with the variance of Greenland and Robins."""
     a, b, c, d = _cells(layers[layers.any((1, 2))])
     n = a + b + c + d

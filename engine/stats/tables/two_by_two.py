@@ -5,20 +5,20 @@ import math
 import numpy as np
 
 from engine.arrays import Floats
-from engine.stats.tables.estimates import Estimate, log_wald, quotient, wald
+from engine.stats.intervals import Interval, log_wald, quotient, wald
 
 
-def odds_ratio(table: Floats) -> Estimate:
+def odds_ratio(table: Floats) -> Interval:
     a, b, c, d = table.ravel().tolist()
     return log_wald(quotient(a * d, b * c), sum(quotient(1, cell) for cell in (a, b, c, d)))
 
 
-def relative_risk(table: Floats) -> Estimate:
+def relative_risk(table: Floats) -> Interval:
     a, b, c, d = table.ravel().tolist()
     return log_wald(quotient(a * (c + d), c * (a + b)), quotient(b, a * (a + b)) + quotient(d, c * (c + d)))
 
 
-def risk_difference(table: Floats) -> Estimate:
+def risk_difference(table: Floats) -> Interval:
     totals = table.sum(1)
     risks = table[:, 0] / totals
     return wald(risks[0] - risks[1], float((risks * (1 - risks) / totals).sum()))

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import special, stats
 
 import engine
-from engine.analyses.model.extras import check_notices
+from engine.analyses.model.check_notices import check_notices
 from engine.data.simulated import simulated_trials
 from engine.models.fitted import fit_model
 from engine.models.influence import influence

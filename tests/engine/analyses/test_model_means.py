@@ -10,7 +10,8 @@ import engine
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula
 from engine.models.fitted import fit_model
-from engine.models.predictions import Response, make_grid
+from engine.models.grids import make_grid
+from engine.models.predictions import Response
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
 from tests.pages import figures, fit_to, page, plot_named, reference_data

@@ -14,11 +14,12 @@ from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula
 from engine.models.bootstrap import cluster_bootstrap, parametric_bootstrap
 from engine.models.power import Pilot
-from engine.models.profile import profile_intervals
 from engine.models.spec import ModelSpec
 from engine.models.study_plan import Plan, PlannedFactor, Spread
 from engine.progress import Progress
-from engine.stats.simulation import repeat_clusters
+from engine.stats.families import NegativeBinomial
+from engine.stats.simulation import draw_outcomes, repeat_clusters
+from tests.pages import profile_intervals, reference_data
 
 CROSSED = "correct ~ clause + (1 | subject) + (1 | item)"
 
@@ -60,7 +61,7 @@ def test_bootstrap_intervals_agree_with_profile_intervals():
     replicates = parametric_bootstrap(fit, 400, 1, Progress())
     # A 2.5% quantile of 400 normal values has a standard error of 0.13 SD.
     allowed = 0.4 * fit.coefficients["se"].to_numpy()[:, None]
-    assert (np.abs(replicates.intervals.T[:2] - profile_intervals(fit, Progress())) < allowed).all()
+    assert (np.abs(replicates.intervals.T[:2] - profile_intervals(fit)) < allowed).all()
     assert replicates.n_failed == 0
 
 
@@ -187,3 +188,17 @@ def test_power_from_a_model_grows_with_subjects():
 def test_a_bad_plan_is_refused(changes, cause):
     with pytest.raises(engine.InputError, match=cause):
         PlanAnalysis(**changes).run(None, Progress())
+
+
+def test_negative_binomial_outcomes_are_drawn_for_counts_without_expanding_them():
+    family = NegativeBinomial(np.zeros(2), np.array([1e8, 3.0]))
+    drawn = draw_outcomes(family, np.log([4.0, 900.0]), np.log([0.7]), np.random.default_rng(0))
+    np.testing.assert_array_equal(np.bincount(drawn.rows, drawn.family.counts), family.counts)
+    y, counts = drawn.family.y[drawn.rows == 0], drawn.family.counts[drawn.rows == 0]
+    np.testing.assert_allclose(counts / 1e8, stats.nbinom.pmf(y, 0.7, 0.7 / 4.7), atol=2e-4)
+
+
+def test_a_bootstrap_says_what_the_fit_said():
+    model = ModelSpec(Formula.parse("days ~ eth"))
+    result = BootstrapAnalysis(model, replicates=40).run(reference_data("quine"), Progress())
+    assert "negative binomial" in result.notices[0].text

@@ -9,12 +9,12 @@ import pytest
 from scipy import optimize, stats
 
 import engine
-from engine.models.profile import profile_intervals
 from engine.models.term_tests import global_tests, term_tests
 from engine.progress import Progress
 from engine.stats import glm
 from engine.stats.priors import slope_precisions
 from tests.cases import REFERENCE
+from tests.pages import profile_intervals
 
 R = json.loads((REFERENCE / "regression.json").read_text())
 
@@ -37,7 +37,7 @@ def test_weighted_linear_regression():
     fit = engine.fit(**model)
     assert_estimates(fit, want)
     np.testing.assert_allclose(fit.coefficients["p"], want["p"], rtol=1e-6)
-    np.testing.assert_allclose(profile_intervals(fit, Progress()), want["limits"], rtol=1e-6)
+    np.testing.assert_allclose(profile_intervals(fit), want["limits"], rtol=1e-6)
     assert (fit.sigma, fit.log_likelihood) == pytest.approx((want["sigma"], want["log_likelihood"]))
     assert global_tests(fit, Progress())["f"].statistic == pytest.approx(want["f"])
     assert statistics(fit, "II", "wald") == pytest.approx(want["type2"])
@@ -64,7 +64,7 @@ def test_profile_intervals_of_ordinal_and_mixed_models():
     np.testing.assert_allclose(fit.coefficients[["lower", "upper"]][-2:], R["ordinal"]["profile"], atol=1e-4)
     assert not np.isnan(fit.profiled.limits).any()
     fit = engine.fit(table("cbpp"), "cbind(cases, healthy) ~ period + (1 | herd)", quadrature=1)
-    np.testing.assert_allclose(profile_intervals(fit, Progress()), R["mixed_profile"], atol=5e-4)
+    np.testing.assert_allclose(profile_intervals(fit), R["mixed_profile"], atol=5e-4)
 
 
 def test_a_saturated_multinomial_profile_is_that_of_its_two_by_two_table():

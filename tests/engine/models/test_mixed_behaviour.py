@@ -184,3 +184,10 @@ def test_a_ridge_with_one_condition_at_ceiling_counts_as_a_runaway():
     formula = "correct ~ rc * np + (1 + rc * np | child) + (1 | item)"
     plain, safe = (engine.fit(data, formula, coding="half", method=method) for method in ("ml", "auto"))
     assert safe.penalised and plain.coefficients.se[3] > 3 > 1 > safe.coefficients.se[3]
+
+
+def test_one_singular_notice_covers_every_group_and_names_terms():
+    rows = pd.MultiIndex.from_product([range(6), range(6), list("abc"), [0, 1]], names=["s", "i", "g", "y"])
+    fit = engine.fit(rows.to_frame(index=False).assign(n=lambda d: 1 + d.y), "y ~ g + (g | s) + (1 | i)", counts="n")
+    (notice,) = fit.notices
+    assert "across s, the intercept and the slope of g do not vary; across i, the intercept does not" in notice.text

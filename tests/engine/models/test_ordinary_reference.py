@@ -4,10 +4,10 @@ import math
 
 import pytest
 
-from engine.models.profile import profile_intervals
 from engine.models.term_tests import global_tests, linearity_tests, parallel_slopes_test, term_tests
 from engine.progress import Progress
 from tests.cases import assert_matches, case_names, fit_case, load_case
+from tests.pages import profile_intervals
 
 # Goodness of fit, residuals and predictions have tests of their own.
 DIAGNOSTICS = {"deviance", "null_deviance", "pearson_chisq", "vif", "r2", "r_squared", "concordance"}
@@ -29,7 +29,7 @@ def terms_of(fit, kind, expected):
 
 
 def limits_of(fit):
-    limits = profile_intervals(fit, Progress())
+    limits = profile_intervals(fit)
     return [
         {"term": term, "lower": lower, "upper": upper}
         for term, (lower, upper) in zip(fit.coefficients["term"], limits, strict=True)

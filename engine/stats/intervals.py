@@ -11,7 +11,7 @@ from engine.stats.inference import critical_value, exponentiated
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Interval:
     estimate: float
     se: float = math.nan  # of the logarithm, for a ratio
     lower: float = math.nan
@@ -27,22 +27,22 @@ def quotient(above: float, below: float) -> float:
     return float(above / below) if below else math.copysign(math.inf, above) if above else math.nan
 
 
-def wald(estimate: float, variance: float) -> Estimate:
+def wald(estimate: float, variance: float) -> Interval:
     """For a measure that lies between -1 and 1. A variance of 0 at the edge of that range gives no interval."""
     se = math.sqrt(max(variance, 0))
     if not se > 1e-14:
-        return Estimate(float(estimate), se)
+        return Interval(float(estimate), se)
     margin = critical_value() * se
-    return Estimate(float(estimate), se, float(max(estimate - margin, -1)), float(min(estimate + margin, 1)))
+    return Interval(float(estimate), se, float(max(estimate - margin, -1)), float(min(estimate + margin, 1)))
 
 
-def log_wald(ratio: float, variance: float) -> Estimate:
+def log_wald(ratio: float, variance: float) -> Interval:
     """`variance` is that of the ratio's logarithm."""
     if not (0 < ratio < math.inf and 0 < variance < math.inf):
-        return Estimate(ratio)
+        return Interval(ratio)
     se = math.sqrt(variance)
     factor = float(exponentiated(critical_value() * se))
-    return Estimate(ratio, se, ratio / factor, ratio * factor)
+    return Interval(ratio, se, ratio / factor, ratio * factor)
 
 
 def wilson(successes: Floats | float, trials: Floats | float) -> tuple[Floats, Floats]:
