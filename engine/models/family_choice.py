@@ -9,6 +9,7 @@ from engine.models.spec import FamilyName, ModelSpec
 from engine.stats.dispersion import is_underdispersed
 
 LARGEST_SMALLEST_COUNT = 50  # whole numbers that never come this near zero are measurements, such as milliseconds
+LARGEST_COUNT = 1e15
 MOST_SCALE_POINTS = 11
 MISSING_ZEROS = 5  # counts would have had at least this many
 LARGEST_TABLE = 10_000  # cells
@@ -52,7 +53,7 @@ def are_proportions(values: Floats) -> bool:
 
 
 def could_be_counts(values: Floats) -> bool:
-    return bool(values.min() >= 0 and (values == np.round(values)).all())
+    return bool(0 <= values.min() <= values.max() <= LARGEST_COUNT and (values == np.round(values)).all())
 
 
 def factor_columns(frame: Frame, spec: ModelSpec) -> list[str]:

@@ -9,7 +9,7 @@ from engine.design.codings import Coding, reference_level
 from engine.design.frame import Factor, Frame
 from engine.design.terms import quoted
 from engine.errors import InputError
-from engine.models.family_choice import are_proportions, usual_family
+from engine.models.family_choice import LARGEST_COUNT, are_proportions, usual_family
 from engine.models.spec import LINKS_OF, ModelSpec
 from engine.results.formats import listed
 from engine.stats.families import Binomial, Family, Gaussian, Multinomial, NegativeBinomial, Ordinal, Poisson
@@ -131,7 +131,7 @@ def _binary(frame: Frame, spec: ModelSpec, factor: Factor, link: str) -> Outcome
 
 def _counts(frame: Frame, name: str) -> Floats:
     y = frame.numbers(name)
-    if len(wrong := np.flatnonzero((y < 0) | (y != np.round(y)) | (y > 1e15))):
+    if len(wrong := np.flatnonzero((y < 0) | (y != np.round(y)) | (y > LARGEST_COUNT))):
         row = frame.row_numbers[wrong[0]]
         raise InputError(f'A count model needs whole numbers from 0 up, but "{name}" is {y[wrong[0]]:g} in row {row}.')
     if not y.any():

@@ -10,7 +10,7 @@ from engine.progress import Progress
 from engine.results.blocks import Block, Notice, make_table
 from engine.stats.multiplicity import adjusted_p
 from engine.stats.tables.chi_square import independence, occupied
-from engine.stats.tables.exact import SIMULATED, fisher_test
+from engine.stats.tables.exact import SIMULATED, fisher_test, simulated_fisher_test
 
 MOST_COMPARED = 20
 DRAWS_FOR_EACH_PART, FEWEST_HITS = 50, 3
@@ -30,7 +30,7 @@ def partial_test(counts: Floats, basis: Basis, parts: int, progress: Progress) -
     if exact and 0 < exact.draws < DRAWS_FOR_EACH_PART * parts and exact.p * exact.draws < FEWEST_HITS:
         # With so few draws, no p-value could stay under .05 once it is adjusted.
         effort = min(DRAWS_FOR_EACH_PART * parts * counts.size / SIMULATED, 0.2)
-        exact = fisher_test(counts, progress.quiet(), effort)
+        exact = simulated_fisher_test(counts, progress.quiet(), effort)
     if exact:
         return fit.pearson.statistic, fit.df, "Monte Carlo" if exact.draws else "exact", exact.p
     return fit.pearson.statistic, fit.df, "chi-square", fit.pearson.p

@@ -42,18 +42,25 @@ def fisher_test(table: Floats, progress: Progress, effort: float = 1) -> ExactTe
     if table.shape == (2, 2):
         tails = fisher_tails(table)
         return ExactTest(tails.two_sided) if tails else None
+    try:
+        return ExactTest(_enumerate_tables(_arranged(table), _budget(table, effort, progress)))
+    except TooMuchWork:
+        pass  # leaving the handler frees the unfinished network
+    return simulated_fisher_test(table, progress, effort) if table.sum() <= LARGEST_SIMULATED_TOTAL else None
+
+
+def simulated_fisher_test(table: Floats, progress: Progress, effort: float) -> ExactTest:
+    counts, is_thin = _arranged(table), table.sum() < 3 * table.size
+    draw = partial(_shuffled_tables if is_thin else _drawn_tables, counts)
+    return simulate(draw, _log_factorials(counts).sum(), table.size, effort, progress)
+
+
+def _arranged(table: Floats) -> Integers:
+    """Turned and sorted so that its network is small."""
     counts = min(table, table.T, key=lambda side: np.log1p(np.sort(side.sum(1))[:-1]).sum()).astype(np.int64)
     counts = counts[np.argsort(counts.sum(1), kind="stable")]
     # The last column is implied, so it should be the largest; the first starts from a single node.
-    counts = counts[:, np.roll(np.argsort(-counts.sum(0), kind="stable"), -1)]
-    try:
-        return ExactTest(_enumerate_tables(counts, _budget(table, effort, progress)))
-    except TooMuchWork:
-        if table.sum() > LARGEST_SIMULATED_TOTAL:
-            return None
-    is_thin = table.sum() < 3 * table.size
-    draw = partial(_shuffled_tables if is_thin else _drawn_tables, counts)
-    return simulate(draw, _log_factorials(counts).sum(), table.size, effort, progress)
+    return counts[:, np.roll(np.argsort(-counts.sum(0), kind="stable"), -1)]
 
 
 def multinomial_test(counts: Floats, proportions: Floats, progress: Progress) -> ExactTest | None:
