@@ -7,6 +7,8 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+import resources
+
 
 @dataclass(frozen=True)
 class Colours:
@@ -86,6 +88,8 @@ def apply() -> None:
         QToolButton[popupMode="2"] {{ padding-right: 10px; }}
         QToolButton[popupMode="2"]::menu-indicator {{ subcontrol-position: right center; }}
         QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; button-layout: 3; }}
+        QMenu::separator {{ height: 1px; margin: 3px 8px; background: {c.line}; }}
+        QTableView {{ gridline-color: {c.line}; }}
         QListView {{ qproperty-iconSize: 16px; }}
         QToolBar {{ qproperty-iconSize: 20px; }}
         QDockWidget::title {{ padding: 5px 8px; background: {c.window}; }}
@@ -95,6 +99,12 @@ def apply() -> None:
         QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
             width: 12px; height: 12px; border: 1px solid {c.muted}; border-radius: 2px; background: {c.page};
         }}
+        QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
+            width: 12px; height: 12px; border: 1px solid {c.accent}; border-radius: 2px; background: {LIGHT.accent};
+            image: url("{resources.TICK.as_posix()}");
+        }}
+        QCheckBox::indicator:checked:focus {{ border-color: {c.text}; }}
+        QCheckBox::indicator:checked:disabled {{ border-color: {GREY}; background: {GREY}; }}
         QCheckBox::indicator:unchecked:focus {{ border-color: {c.accent}; }}
         QCheckBox::indicator:unchecked:disabled {{ border-color: {c.line}; background: {c.line}; }}
         [look="page"] {{ background: {c.page}; }}

@@ -130,7 +130,7 @@ class Fold(QWidget):
         area = self.parentWidget()
         while area and not isinstance(area, QScrollArea):
             area = area.parentWidget()
-        if area and (page := area.widget()) and self.toggle.isChecked():
+        if isinstance(area, QScrollArea) and (page := area.widget()) and self.toggle.isChecked():
             top = self.mapTo(page, self.rect().topLeft()).y()
             for y in top + self.height(), top:
                 area.ensureVisible(0, y, 0, 4)

@@ -18,7 +18,7 @@ class PlanCommands(Commands):
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
-        action = window.add_action("Tools", "Plan a stud&y", self.start, icon="mdi6.calculator-variant-outline")
+        action = window.add_action("Tools", "Plan a stud&y", self.start, icon="mdi6.clipboard-list-outline")
         window.start_page.add_action(action, "Plan a study")
 
     def start(self) -> None:

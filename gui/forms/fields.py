@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QIcon, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -14,7 +15,6 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
     QStyle,
     QStyleOptionComboBox,
-    QStylePainter,
     QWidget,
 )
 
@@ -108,9 +108,9 @@ class ComboBox(QComboBox):
         )
         room = field.width() - (2 if option.currentIcon.isNull() else self.iconSize().width() + 6)
         option.currentText = self.fontMetrics().elidedText(option.currentText, Qt.TextElideMode.ElideRight, room)
-        with QStylePainter(self) as painter:
-            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+        with QPainter(self) as painter:
+            style.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option, painter, self)
+            style.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -200,17 +200,30 @@ class Check(Field):
         self.widget.setChecked(value)
 
 
-class _SpinBox(QDoubleSpinBox):
+class SpinBox(QDoubleSpinBox):
+    """Shows only the decimals that matter."""
+
+    def validate(self, text: str, position: int) -> Any:
+        # Left alone, Qt would drop a decimal comma, and read 1,5 as 15.
+        return super().validate(text.replace(",", "."), position)
+
     def textFromValue(self, value: float) -> str:
-        text = super().textFromValue(value)
-        return text.rstrip("0").rstrip(".") if "." in text else text
+        return np.format_float_positional(value, precision=self.decimals(), trim="-")
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling through a form must not change the numbers that pass under the pointer."""
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
 
 class Number(Field):
     """With no decimals, the value is an int."""
 
     def __init__(self, lowest: float, highest: float, decimals: int = 0, step: float = 1) -> None:
-        super().__init__(_SpinBox())
+        super().__init__(SpinBox())
+        self.widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.widget.setDecimals(decimals)
         self.widget.setRange(lowest, highest)
         self.widget.setSingleStep(step)

@@ -1,7 +1,8 @@
 """A dock that shows one of the selected result's plots."""
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDockWidget, QFrame, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QComboBox, QDockWidget, QFrame, QHBoxLayout, QVBoxLayout
 
 from engine.results.report import marked
 from gui.output.freshness import Freshness
@@ -9,6 +10,8 @@ from gui.output.keys import on_copy
 from gui.output.plot_view import PlotView
 from gui.state import Session
 from gui.widgets import button, literal
+
+TALLEST = 1.15  # a simple plot's height, over its width
 
 
 class PlotDock(QDockWidget):
@@ -43,12 +46,14 @@ class PlotDock(QDockWidget):
         tools.addStretch()
         tools.addWidget(copy)
         tools.addWidget(save)
-        content = QWidget()
+        content = QFrame()
+        content.setProperty("look", "page")
         layout = QVBoxLayout(content)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self._bar)
         layout.addWidget(self.view, 1)
+        layout.addStretch()
         self.setWidget(content)
         self._freshness = Freshness(session, self)
         self._freshness.changed.connect(self._refresh)
@@ -84,6 +89,15 @@ class PlotDock(QDockWidget):
         self.chooser.setVisible(len(plots) > 2)
         self._bar.setVisible(plot is not None or len(plots) > 2)
         self.setWindowTitle(literal(marked(f"Plot: {plot.title}", self._freshness.outdated)) if plot else "Plot")
-        self.view.show_plot(
-            plot, "This result has no further plot." if result else "Plots appear here with the result."
-        )
+        self.view.show_plot(plot, "Plots appear here with the result.")
+        self._limit_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._limit_height()
+
+    def _limit_height(self) -> None:
+        """A plot that has the whole side of the window is not drawn out into a strip, unless it lists many things."""
+        plot = self.view.plot
+        is_simple = plot and len(plot.panels) == 1 and len(plot.y.categories) <= 10
+        self.view.setMaximumHeight(round(TALLEST * self.width()) if is_simple else self.maximumHeight())

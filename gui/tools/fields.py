@@ -3,20 +3,19 @@
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from engine.data.dataset import Prepared
 from engine.errors import InputError
 from engine.tools.equation import Equation
-from gui.forms.fields import ComboBox, Field
+from gui.forms.fields import ComboBox, Field, SpinBox
 from gui.widgets import label
 
 BILLION = 1e9
 
 
-class _SpinBox(QDoubleSpinBox):
-    """Takes many decimals, and shows only those that matter."""
+class _SpinBox(SpinBox):
+    """Takes many decimals."""
 
     def __init__(self, lowest: float, highest: float, step: float, *, whole: bool = False) -> None:
         super().__init__()
@@ -24,13 +23,6 @@ class _SpinBox(QDoubleSpinBox):
         self.setRange(lowest, highest)
         self.setSingleStep(step)
         self.setMinimumWidth(90)
-
-    def textFromValue(self, value: float) -> str:
-        return np.format_float_positional(value, precision=10, trim="-")
-
-    def validate(self, text: str, position: int) -> Any:
-        # Left alone, Qt would drop a decimal comma, and read 1,5 as 15.
-        return super().validate(text.replace(",", "."), position)
 
     def show_value(self, value: float) -> None:
         if value != self.value():  # or "0." would be tidied to "0" under the user's fingers

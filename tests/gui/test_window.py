@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.project.examples import examples
 from engine.project.practice import write_practice_files
 from gui.mnemonics import mnemonic
-from tests.driving import find_button, pick, press, read_table, settle, type_keys
+from tests.driving import find_button, open_dialog, pick, press, read_table, settle, type_keys
 from tests.jobs import assign, fill
 
 
@@ -101,3 +101,14 @@ def test_the_practice_files_replace_nothing(tmp_path):
     with pytest.raises(InputError, match="already a folder"):
         write_practice_files(tmp_path)
     assert own.read_text() == "mine"
+
+
+def test_a_number_takes_a_decimal_comma(window, form):
+    pick(window, window.menus["Data"], "Exclude participants")
+    dialog = open_dialog(window)
+    box = dialog.form.fields["Threshold"].widget
+    box.selectAll()
+    QTest.keyClicks(box, "72,5")
+    box.interpretText()
+    assert (dialog.step.threshold, box.text()) == (72.5, "72.5")
+    dialog.reject()

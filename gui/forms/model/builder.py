@@ -42,6 +42,8 @@ class ModelBuilder(AnalysisForm):
     """A subclass calls `add_model_rows`, adds its own, and then calls `add_model_folds`."""
 
     def add_model_rows(self, groups: bool = True) -> None:
+        if self.fields:  # the analysis's own options came first
+            self.heading("Model")
         self.add("Outcome", "model.formula.outcome", OutcomeChoice())
         self.add("Event", "model.event", LevelChoice("model.formula.outcome", -1), self._has_event, "Modelled as 1")
         baseline = LevelChoice("model.formula.outcome")

@@ -36,7 +36,7 @@ class AdviserForm(ModelBuilder):
 class AnovaForm(ModelBuilder):
     analysis = AnovaAnalysis
     run_text = "Compare"
-    icon = "mdi6.compare-horizontal"
+    icon = "mdi6.scale-balance"
 
     def __init__(self) -> None:
         super().__init__()

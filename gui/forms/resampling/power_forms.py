@@ -79,7 +79,7 @@ class PowerForm(ModelBuilder):
 class PlanForm(AnalysisForm):
     analysis = PlanAnalysis
     run_text = "Simulate"
-    icon = "mdi6.calculator-variant-outline"
+    icon = "mdi6.clipboard-list-outline"
 
     def __init__(self) -> None:
         super().__init__()
