@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QThread, Signal, Slot
+from shiboken6 import isValid
 
 from engine.errors import Cancelled, InputError
 from engine.progress import Progress
@@ -112,6 +113,8 @@ class Worker(QThread):
             return
         del self._jobs[key]
         try:
+            if _is_orphaned(job.done):
+                return
             if error is None:
                 job.done(value)
             elif isinstance(error, InputError):
@@ -122,3 +125,9 @@ class Worker(QThread):
                 raise error  # to the application's handler
         finally:
             self._show_next()
+
+
+def _is_orphaned(callback: object) -> bool:
+    """Whether it is a method of a dialog that was closed while its job ran."""
+    owner = getattr(callback.func if isinstance(callback, partial) else callback, "__self__", None)
+    return isinstance(owner, QObject) and not isValid(owner)
