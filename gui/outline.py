@@ -1,5 +1,6 @@
 """The list of a project's data sets and analyses."""
 
+from collections import Counter
 from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
@@ -70,7 +71,11 @@ class Outline(QListWidget):
         for dataset in session.project.datasets.values():
             rows.append(((dataset.id, ""), dataset.name, None))
             entries = (entry for entry in session.project.entries.values() if entry.dataset_id == dataset.id)
-            rows += [((dataset.id, entry.id), entry.label, session.status(entry)) for entry in entries]
+            seen: Counter[str] = Counter()
+            for entry in entries:
+                seen[entry.label] += 1
+                text = entry.label + (f" ({seen[entry.label]})" if seen[entry.label] > 1 else "")
+                rows.append(((dataset.id, entry.id), text, session.status(entry)))
         self.blockSignals(True)
         if rows != self._rows:
             self._rows = rows

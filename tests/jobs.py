@@ -97,6 +97,7 @@ def experiment(window, files, report):
 
     next(action for action in window.outline.actions() if action.text() == "Duplicate").trigger()
     settle(window)
+    assert window.outline.currentItem().text() == "correct by clause, phrase (2)"
     press(window, window.options.form, "Intercepts only")
     press(window, window.options, "Fit")
     export_to_word(window, report)
@@ -116,6 +117,13 @@ def table(window, files, report):
     press(window, window.options.form, "Show the steps")
     press(window, editor, "All results")
     yield "table-results", window
+
+    pick(window, window.menus["View"], "Table editor")
+    click_cell(editor.grid, 2, 1)
+    editor.grid.setFocus()
+    type_keys(window, "25\n")
+    assert "no clear evidence" in window.results.page.result.blocks[0].text
+    press(window, window.toolbar, "Undo")
     export_to_word(window, report)
 
 
