@@ -82,6 +82,7 @@ def apply() -> None:
             palette.setColor(one, QColor(colour))
     for one in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(GREY))
+    app.setStyleSheet("")  # replacing a sheet restyles each widget once for every ancestor; this does it once
     app.setPalette(palette)
     app.setStyleSheet(f"""
         QToolBar {{ border: none; border-bottom: 1px solid {c.line}; spacing: 2px; padding: 2px 6px; }}

@@ -25,3 +25,10 @@ def typed_number(text: str) -> float:
     if math.isnan(number):
         raise InputError(f'"{text[:60]}" is not a number.')
     return number
+
+
+def typed_numbers(text: str) -> tuple[float, ...]:
+    """A list. A lone comma between digits is a decimal mark; any other comma separates."""
+    words = [word.strip(",") for word in text.replace(";", " ").split()]
+    parts = [part for word in words for part in (word.split(",") if word.count(",") > 1 else [word])]
+    return tuple(typed_number(part) for part in parts if part)

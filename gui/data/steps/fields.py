@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
-from engine.data.columns import level_name, numbers_in
+from engine.data.columns import level_name
 from engine.data.dataset import Prepared
 from engine.data.profile import landmarks
 from engine.data.summary import MOST_LISTED_LEVELS
+from engine.data.typed_numbers import typed_numbers
+from engine.errors import InputError
 from gui.data.level_table import LevelRow, LevelTable
 from gui.forms.fields import Field, levels
 from gui.forms.form import Form
@@ -35,8 +36,10 @@ class LiveLine(Field):
 
 def number_list(placeholder: str) -> LiveLine:
     def read(text: str) -> tuple[float, ...]:
-        numbers = numbers_in(text.replace(",", " ").replace(";", " ").split())
-        return () if np.isnan(numbers).any() else tuple(numbers.tolist())
+        try:
+            return typed_numbers(text)
+        except InputError:
+            return ()
 
     return LiveLine(placeholder, read, lambda numbers: ", ".join(map(level_name, numbers)))
 

@@ -21,6 +21,7 @@ from engine.data.steps.lengthen import Lengthen
 from engine.data.steps.recode import Recode
 from engine.data.steps.residualise import Residualise
 from engine.data.steps.scale import Scale
+from engine.data.typed_numbers import typed_numbers
 from engine.errors import InputError
 from engine.progress import Progress
 
@@ -220,3 +221,10 @@ def test_collapsing_matches_groupby():
     np.testing.assert_array_equal(collapsed[["trials", "right"]], expected)
     again = run(collapsed, Collapse(by=("phrase",), counts="trials", name="n")).table
     assert list(again["n"]) == [160, 160]
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"), [("1,5", (1.5,)), ("1, 5", (1, 5)), ("1,5; 2,5", (1.5, 2.5)), ("10,20,30", (10, 20, 30))]
+)
+def test_typed_cut_points(text, numbers):
+    assert typed_numbers(text) == numbers
