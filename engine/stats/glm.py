@@ -126,7 +126,8 @@ def ascend(
             progress.check()
             scale /= 2
         else:
-            converged = bool(score @ step < 1e-6)  # huge counts leave so small a gain to rounding
+            # Rounding hides a gain that is this small beside the counts.
+            converged = bool(score @ step < np.clip(1e-12 * information.diagonal().max(), 1e-6, 1e-3))
             break
         if jeffreys:
             bend = _secant_update(bend, scale * step, pull - trial[3])

@@ -123,5 +123,5 @@ def _subject(sizes: EffectSizes, category: str) -> str:
     what = modelled(fit)
     if family == "ordinal":
         levels = outcome.levels if len(outcome.levels) <= 5 else (*outcome.levels[:2], "…", outcome.levels[-1])
-        what = f"a higher {outcome.name} ({' < '.join(levels)})"
+        what = f"a higher category of {outcome.name} ({' < '.join(levels)})"
     return f"the odds of {what} were" if scale_of(fit).ratio else f"the probability of {what} was"

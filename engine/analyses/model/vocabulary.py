@@ -107,6 +107,8 @@ def subtitle(fit: FittedModel) -> str:
         sentences.append(
             f"{counted(sets, 'set')} ({counted(observations, 'observation')}) left out for having one outcome."
         )
+    if offsets := model.spec.formula.offsets:
+        sentences.append(f"Offset: {' + '.join(offset.label for offset in offsets)}.")
     if fit.family.name == "ordinal":
         sentences.append(f"Order: {' < '.join(levels)}.")
     elif levels:

@@ -59,7 +59,12 @@ def test_the_default_page_is_short_and_no_coding_changes_its_words():
         (BIRTHS, "low ~ log(lwt)", {}, "for each doubling of lwt"),
         (BIRTHS, "low ~ rcs(lwt, 3)", {}, "no clear evidence that the relation departs from a straight line"),
         (BIRTHS, "low ~ smoke * race", {}, 'as for "no", averaged over race'),
-        (HOUSING, "sat ~ cont", {"counts": "count", "family": "ordinal"}, "a higher sat (Low < Medium < High) were 1."),
+        (
+            HOUSING,
+            "sat ~ cont",
+            {"counts": "count", "family": "ordinal"},
+            "a higher category of sat (Low < Medium < High) were 1.",
+        ),
         (HOUSING, "sat ~ infl", {"counts": "count", "baseline": "High"}, 'sat = "Low" rather than "High" were 0.'),
     ],
 )

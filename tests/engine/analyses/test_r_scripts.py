@@ -71,6 +71,8 @@ MODELS = {
     "negative binomial": model("errors ~ clause + x", family="negative_binomial"),
     "linear": model("time ~ clause * pick + x", III, weights="n", coding="polynomial"),
     "linear, robust": model("time ~ clause + x", robust=True, counts="n"),
+    "overdispersed by default": model("errors ~ clause + x"),
+    "rating by default": model("dose ~ clause + x"),
     "ordinal": model("grade ~ clause * x", III, counts="n"),
     "multinomial": model("pick ~ clause + x", baseline="b"),
     "matched sets": model("correct ~ clause + x + strata(subject)"),

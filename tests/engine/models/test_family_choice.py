@@ -109,3 +109,8 @@ def test_a_type_iii_test_at_zero_is_not_called_an_average():
     result = analysis.run(BIRTHS.assign(smoke=1 * (BIRTHS.smoke == "yes")), Progress())
     assert "related to race (p" in sentences(result) and "Averaged over smoke, the odds" in sentences(result)
     assert "number (smoke) is tested where that number is 0" in result.table("Tests of terms").note
+
+
+def test_the_subtitle_names_the_offset():
+    result = ModelAnalysis(spec("claims ~ age + offset(log(holders))")).run(reference_data("insurance"), Progress())
+    assert "Offset: log(holders)." in result.subtitle

@@ -95,3 +95,12 @@ def test_the_separated_cells_of_a_sparse_table_are_those_fitted_as_zero(seed):
     table["n"] = np.random.default_rng(seed).poisson(0.5, len(table))
     fit = engine.fit(table, "n ~ (x + y + z)^2", family="poisson", method="ml")
     np.testing.assert_array_equal(fit.solution.separation.rows, fit.fixed_predictor < -15)
+
+
+def test_a_sparse_firth_fit_converges_beside_counts_in_the_hundreds_of_millions():
+    rng = np.random.default_rng(4)
+    table = pd.MultiIndex.from_product([list("xy"), list("xy"), list("xyz"), list("xyz")], names=list("abcd"))
+    counts = rng.poisson(10 ** rng.uniform(0, 9, 36)) * (rng.random(36) < rng.uniform(0.3, 0.8))
+    data = table.to_frame(False).assign(n=counts)
+    fit = engine.fit(data, "n ~ (a + b + c + d)^3", "poisson", intervals="wald")
+    assert fit.is_firth and fit.converged
