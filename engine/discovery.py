@@ -3,7 +3,7 @@
 import pkgutil
 from collections.abc import Iterator
 from importlib import import_module
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -19,3 +19,9 @@ def _descendants(base: type[T]) -> Iterator[type[T]]:
     for kind in base.__subclasses__():
         yield kind
         yield from _descendants(kind)
+
+
+def by_tag(package: str, base: type[Any]) -> dict[str, Any]:
+    """The package's specs that have a `title`, by their tag and in their `order`."""
+    kinds = sorted((kind for kind in subclasses_in(package, base) if kind.title), key=lambda kind: kind.order)
+    return {str(kind.__struct_config__.tag): kind for kind in kinds}

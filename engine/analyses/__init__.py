@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from engine.analyses.base import Analysis
-from engine.discovery import subclasses_in
+from engine.discovery import by_tag
 from engine.errors import InputError
 from engine.spec import from_json
 
@@ -12,8 +12,7 @@ from engine.spec import from_json
 @cache
 def registry() -> dict[str, type[Analysis]]:
     """Every analysis by its tag, in menu order."""
-    kinds = sorted((kind for kind in subclasses_in(__name__, Analysis) if kind.title), key=lambda kind: kind.order)
-    return {str(kind.__struct_config__.tag): kind for kind in kinds}
+    return by_tag(__name__, Analysis)
 
 
 def analysis_from_json(plain: dict[str, Any]) -> Analysis:

@@ -14,20 +14,6 @@ from engine.stats.problem import Estimate, Problem
 from engine.stats.separation import find_separation
 from engine.stats.whitening import whitened
 
-__all__ = [
-    "Ascent",
-    "ascend",
-    "first_guess",
-    "fit_ordinary",
-    "least_squares",
-    "penalties",
-    "project",
-    "score_and_information",
-    "solve_positive",
-    "weighted_products",
-    "whitened",
-]
-
 MOST_ITERATIONS = 200
 MOST_IDLE = 15  # iterations that promise next to nothing; after them only rounding is left
 LONGEST_STEP = 5.0  # in whitened coefficients

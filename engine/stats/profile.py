@@ -9,10 +9,11 @@ from scipy.linalg import null_space
 
 from engine.arrays import Floats
 from engine.progress import Progress
-from engine.stats.glm import ascend, penalties, whitened
+from engine.stats.glm import ascend, penalties
 from engine.stats.inference import ALPHA, ChiSquareTest, critical_value
 from engine.stats.information import solve_positive
 from engine.stats.problem import Estimate, Problem
+from engine.stats.whitening import whitened
 
 FARTHEST = 1000.0  # standard errors; a limit beyond this is infinite
 

@@ -1,6 +1,5 @@
 """The adviser, ANOVA, the bootstrap and power, by mouse."""
 
-
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from engine.arrays import Floats
 from engine.errors import InputError
-from engine.stats.glm import solve_positive
+from engine.stats.information import solve_positive
 from engine.stats.mixed.covariance import Covariance
 from engine.stats.mixed.elimination import inverse_cholesky, product
 from engine.stats.mixed.laplace import Evaluation, Parameters

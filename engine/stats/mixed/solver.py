@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.progress import Progress
-from engine.stats.glm import ascend, first_guess, project, solve_positive, whitened
+from engine.stats.glm import ascend, first_guess, project
+from engine.stats.information import solve_positive
 from engine.stats.mixed.covariance import Covariance
 from engine.stats.mixed.laplace import Evaluation, Laplace, Parameters
 from engine.stats.mixed.optimiser import FLAT, descend, exact_hessian
@@ -15,6 +16,7 @@ from engine.stats.mixed.starting import rough_random_effects
 from engine.stats.mixed.structure import Structure
 from engine.stats.priors import LARGEST_INFLATION, Penalty, is_thinly_supported, largest_credible_sd, slope_precisions
 from engine.stats.problem import Estimate, GroupEstimate, Problem
+from engine.stats.whitening import whitened
 
 LARGEST_SD = 200.0
 HANDOVER_SD = 5.0  # Laplace's approximation can run away where quadrature does not, so it hands over here

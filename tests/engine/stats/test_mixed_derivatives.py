@@ -5,7 +5,7 @@ import pytest
 
 from engine.progress import Progress
 from engine.stats.families import Binomial, Gaussian, Multinomial, NegativeBinomial, Ordinal, Poisson
-from engine.stats.glm import score_and_information
+from engine.stats.information import score_and_information
 from engine.stats.links import LINKS
 from engine.stats.mixed import layout
 from engine.stats.mixed.covariance import Covariance
