@@ -33,10 +33,10 @@ class _Swap(QUndoCommand):
         self._before, self._after = (session.project, session.selection), (project, selection)
 
     def redo(self) -> None:
-        self._session.restore(*self._after)
+        self._session.step_to(*self._after)
 
     def undo(self) -> None:
-        self._session.restore(*self._before)
+        self._session.step_to(*self._before)
 
 
 class Session(QObject):
@@ -50,7 +50,7 @@ class Session(QObject):
         super().__init__(parent)
         self.project = Project()
         self.selection: Selection = ("", "")
-        self._restoring = False
+        self._restoring = self._stepping = False
         self.history = QUndoStack(self)
         self.history.setUndoLimit(UNDO_LIMIT)
         # Two threads, so that saving and editing never wait for a long fit.
@@ -116,7 +116,7 @@ class Session(QObject):
 
     def commit(self, text: str, project: Project, selection: Selection | None = None) -> None:
         """`text` completes "Undo ..."."""
-        if self._restoring:  # an editor lost the focus as the views changed; the stack must finish its step first
+        if self._stepping:  # an editor lost the focus as the views changed; the stack must finish its step first
             QTimer.singleShot(0, self, partial(self._commit_on, self.project, text, project, selection))
         else:
             self.history.push(_Swap(self, text, project, selection or self.selection))
@@ -124,6 +124,14 @@ class Session(QObject):
     def _commit_on(self, base: Project, text: str, project: Project, selection: Selection | None) -> None:
         if self.project is base:
             self.commit(text, project, selection)
+
+    def step_to(self, project: Project, selection: Selection) -> None:
+        """For the undo stack."""
+        self._stepping = True
+        try:
+            self.restore(project, selection)
+        finally:
+            self._stepping = False
 
     def restore(self, project: Project, selection: Selection) -> None:
         self.project = project
