@@ -58,6 +58,7 @@ def field_types(kind: type) -> dict[str, Any]:
     return {field.name: hints[field.name] for field in msgspec.structs.fields(kind)}
 
 
+@cache
 def _holds_columns(hint: Any) -> bool:
     if get_origin(hint) is Annotated and _NAMES_A_COLUMN in hint.__metadata__:
         return True

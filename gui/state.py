@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import pandas as pd
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -59,6 +60,8 @@ class Session(QObject):
         self._prepared: dict[str, tuple[Inputs, Prepared]] = {}
         self._preparing: dict[str, Inputs] = {}
         self._results: dict[str, dict[str, Result]] = {}  # by entry and key, the latest last
+        # Every view asks for every key at each change, so they are remembered for as long as their table lives.
+        self._keys: WeakKeyDictionary[Prepared, dict[str, tuple[Analysis, str]]] = WeakKeyDictionary()
         self._running: dict[str, str] = {}  # entry -> key
         self._declined: dict[str, str] = {}  # entry -> the key whose run was cancelled
         self._wanted: set[str] = set()  # entries to run as soon as their table is ready
@@ -93,7 +96,12 @@ class Session(QObject):
 
     def key(self, entry: Entry) -> str:
         attempted = self.attempted(entry.dataset_id)
-        return (attempted.error or entry.analysis.key(attempted)) if attempted else ""
+        if attempted is None or attempted.error:
+            return attempted.error if attempted else ""
+        known = self._keys.setdefault(attempted, {})
+        if entry.id not in known or known[entry.id][0] is not entry.analysis:
+            known[entry.id] = entry.analysis, entry.analysis.key(attempted)
+        return known[entry.id][1]
 
     def result(self, entry: Entry) -> KeyedResult | None:
         """The fresh result if there is one, and otherwise the latest."""

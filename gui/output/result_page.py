@@ -38,7 +38,7 @@ class ResultPage(QFrame):
         if result.subtitle:
             self._layout.addWidget(label(left_to_right(result.subtitle), "muted"))
         self._layout.addStretch(1)
-        self._timer = QTimer(self, singleShot=True, interval=1)
+        self._timer = QTimer(self, singleShot=True, interval=15)  # after the plots have had their turn
         self._timer.timeout.connect(lambda: self._build(TABLES_AT_ONCE))
 
     @property

@@ -6,7 +6,6 @@ Times include drawing the result. The command line's include starting Python. Li
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import time
@@ -37,6 +36,7 @@ from engine.self_checks import SAMPLES
 from gui.commands.export import KINDS, ExportCommands
 from gui.commands.files import FileCommands
 from gui.commands.project import ProjectCommands
+from tests.benchmarks.mixed import peak_megabytes
 from tests.benchmarks.watching import scratch_window, watch
 
 MAIN = Path(__file__).parents[2] / "main.py"
@@ -98,7 +98,7 @@ def data_files(trials, folder):
 def tasks(window, rows, folder):
     """Each is a name, an action in the window, and the words of a command, if there is one."""
     session, trials = window.session, simulated_trials(rows // 50, 50, seed=rows)
-    project_file, table_analysis = folder / "task.logitlab", registry()["table"](row="clause", column="correct")
+    project_file, table_analysis = folder / "task.logitlab", registry()["goodness_of_fit"](column="clause")
 
     def start(table, analysis=None):
         datasets = {
@@ -149,9 +149,12 @@ def tasks(window, rows, folder):
 def command(words):
     start = time.perf_counter()
     with subprocess.Popen([sys.executable, MAIN, *words], stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, words
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+        peak = 0.0
+        while process.poll() is None:
+            peak = max(peak, peak_megabytes(process.pid))
+            time.sleep(0.01)
+    assert process.returncode == 0, words
+    return time.perf_counter() - start, peak
 
 
 def main():

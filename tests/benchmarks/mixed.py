@@ -25,20 +25,27 @@ def cpu_seconds(pid):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
+def peak_megabytes(pid):
+    """So far. What `wait4` reports would include the parent's size at the fork."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next((int(line.split()[1]) / 1024 for line in lines if line.startswith("VmHWM")), 0.0)
+
+
 def measure(command, patience):
     """The best (seconds, log-likelihood), or None if `patience` ran out first; and the peak memory in MB."""
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | ONE_THREAD) as process:
         while (line := process.stdout.readline()).strip() != "ready":
             assert line, f"{command} failed"
-        began, stopped = cpu_seconds(process.pid), False
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        began, stopped, peak = cpu_seconds(process.pid), False, 0.0
+        while process.poll() is None:
+            peak = max(peak, peak_megabytes(process.pid))
             if cpu_seconds(process.pid) - began > patience:
                 process.kill()
                 stopped = True
             time.sleep(0.05)
         runs = [tuple(map(float, line.split())) for line in process.stdout if line[0].isdigit()]
     assert runs or stopped, f"{command} failed"
-    return min(runs, default=None), ended[2].ru_maxrss / 1024
+    return min(runs, default=None), peak
 
 
 def target(name, peer):
