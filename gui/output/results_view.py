@@ -38,7 +38,11 @@ class ResultsView(QWidget):
         self._buttons.setContentsMargins(10, 4, 10, 2)
         self._buttons.addWidget(self.banner, 1)
         self._buttons.addStretch()
-        self._area = scrolling(self.page)
+        holder = QWidget()  # stays in the scroll area, because taking a page out of one restyles all of it
+        self._holder = QVBoxLayout(holder)
+        self._holder.setContentsMargins(0, 0, 0, 0)
+        self._holder.addWidget(self.page)
+        self._area = scrolling(holder)
         self._area.setAccessibleName("Results")
         self._position = 0  # where the user last scrolled to; a new page returns there as it grows
         self._area.verticalScrollBar().actionTriggered.connect(self._keep_position)
@@ -80,17 +84,15 @@ class ResultsView(QWidget):
     def _show(self, result: Result, entry_id: str) -> None:
         self._position = self._position if entry_id == self._entry_id else 0
         self._entry_id = entry_id
-        old = self._area.takeWidget()
+        self._holder.removeWidget(self.page)
+        self.page.hide()
+        self.page.deleteLater()  # it may be delivering the click that led here
         self.page = ResultPage(result)
-        if old:
-            self.page.resize(old.size())
-            old.setParent(self)  # it may be delivering the click that led here
-            old.hide()
-            old.deleteLater()
         self.page.remedy_chosen.connect(self._session.apply_remedy)
         self.page.copy_requested.connect(self.copy_requested)
         self.page.menu_requested.connect(self.menu_requested)
-        self._area.setWidget(self.page)
+        self._holder.addWidget(self.page)
+        self.page.show()
         self._restore_position()
 
     def _keep_position(self) -> None:
