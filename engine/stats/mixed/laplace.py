@@ -142,6 +142,7 @@ class Evaluation:
         layout, point, pattern = laplace.layout, mode.point, laplace.pattern
         self.factorisation = factorisation or laplace.factorise(point, parameters)
         variances, self.v_blocks, self.p_blocks = self.factorisation.invert()
+        laplace.progress.check()
         self.half_h = layout.products @ variances
         c = point.tilt(self.half_h)
         # What is left of the mode's error rides along in the same solve; times huge counts, it would matter.

@@ -15,6 +15,7 @@ from scipy import sparse
 
 from engine.arrays import Floats, Integers
 from engine.errors import InputError
+from engine.progress import Progress
 from engine.stats.problem import RandomEffects
 
 MOST_BYTES = 4 * 2**30
@@ -81,7 +82,7 @@ def elimination_order(factors: Sequence[RandomEffects]) -> tuple[list[int], int]
 class Layout:
     """`factors` come in elimination order. Each has `width` copies of its effects, one for each linear predictor."""
 
-    def __init__(self, factors: Sequence[RandomEffects], n_chained: int, width: int) -> None:
+    def __init__(self, factors: Sequence[RandomEffects], n_chained: int, width: int, progress: Progress) -> None:
         self.spans: list[Span] = []
         self.n_effects = self.n_columns = 0
         for factor in factors:
@@ -105,9 +106,10 @@ class Layout:
         self._reserve(8.0 * 9 * self.rest_size**2)
         self.rest_values = self._allot(self.rest_size**2)
         for stage in self.stages:
+            progress.check()
             if stage.keys is not None:
                 stage.links = self._link(stage.span, stage.keys)
-        self.z, self.products = self._maps(factors, width)
+        self.z, self.products = self._maps(factors, width, progress)
         self.z_transposed, self.products_transposed = self.z.T, self.products.T
 
     def _reserve(self, n_bytes: float) -> None:
@@ -195,7 +197,9 @@ class Layout:
             stage.coupling.start + np.searchsorted(stage.keys, group * self.n_effects + second) * size + within
         )
 
-    def _maps(self, factors: Sequence[RandomEffects], width: int) -> tuple[sparse.csr_array, sparse.csr_array]:
+    def _maps(
+        self, factors: Sequence[RandomEffects], width: int, progress: Progress
+    ) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Z, and the map M with U = M'w. Its transpose also gives z'Vz in each row, as 2 M V."""
         n_rows = len(factors[0].groups)
         values = np.concatenate([factor.z.T for factor in factors])  # columns x rows
@@ -207,12 +211,14 @@ class Layout:
         effects = firsts[owner] + shifts[:, :, None]
         z = _by_rows(np.broadcast_to(values, effects.shape), effects, self.n_effects)
 
+        progress.check()
         # A block of G is an affine piece of the flat vector, so one corner and two strides place all of it.
         corners = np.zeros((len(factors), len(factors), n_rows), dtype=np.int32)
         strides = np.zeros((len(factors), len(factors), 2), dtype=np.int32)
         for j in range(len(factors)):
             for k in range(j, len(factors)):
                 corners[j, k], strides[j, k] = self._block(j, k, firsts[j], firsts[k])
+        progress.check()
         a, b = np.divmod(np.arange(len(owner) ** 2), len(owner))
         if width == 1:
             a, b = a[a <= b], b[a <= b]

@@ -49,11 +49,14 @@ def fit_mixed(
     if merging := structure.merging:
         problem = merging.apply(problem)
         start = start and replace(start, fixed_eta=merging.rows_of(start.fixed_eta))
+    progress.check()
     family = problem.family
     white, back = whitened(problem)
     x = np.kron(np.eye(family.width), white.x) if family.width > 1 else white.x
     offset = np.resize(problem.offset, len(x)) if np.ndim(problem.offset) else problem.offset
+    structure.lay_out(progress)
     laplace = Laplace(family, x, offset, structure.layout, structure.pattern, progress)
+    progress.check()
     penalty = Penalty.weak(white) if penalised else Penalty(np.zeros(len(back)))
 
     largest_sd, n_params = LARGEST_SD, len(back) + len(structure.pattern)

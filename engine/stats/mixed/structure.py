@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Floats
+from engine.progress import Progress
 from engine.stats.mixed.covariance import Pattern
 from engine.stats.mixed.laplace import Evaluation
 from engine.stats.mixed.layout import Layout, elimination_order
@@ -22,7 +23,8 @@ class Structure:
         self.merging = Merging.find(problem)
         problem = self.merging.apply(problem) if self.merging else problem
         family = problem.family
-        self.order, n_chained = elimination_order(problem.random)
+        self._width = family.width
+        self.order, self._n_chained = elimination_order(problem.random)
         self.factors = []
         self.transforms: list[Floats] = []  # from whitened effects to the user's
         labels: list[int] = []
@@ -40,8 +42,12 @@ class Structure:
             labels += own_labels * family.width
             self.factors.append(replace(factor, z=z))
             self.transforms.append(np.kron(np.eye(family.width), transform) if family.width > 1 else transform)
-        self.layout = Layout(self.factors, n_chained, family.width)
         self.pattern = Pattern(labels)
+
+    def lay_out(self, progress: Progress) -> None:
+        """The slow half of the work, which the first fit does, so that it can be cancelled."""
+        if not hasattr(self, "layout"):
+            self.layout = Layout(self.factors, self._n_chained, self._width, progress)
 
     def whitened(self, groups: tuple[GroupEstimate, ...]) -> tuple[Floats, Floats]:
         """Sigma and b for the solver, from estimates in the user's terms."""

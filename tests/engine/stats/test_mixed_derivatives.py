@@ -57,6 +57,7 @@ def set_up(family_name, shape):
     )
     problem = Problem(family, np.column_stack([np.ones(N), rng.normal(size=N)]), 0.1, random)
     structure = Structure(problem)
+    structure.lay_out(Progress())
     x = np.kron(np.eye(family.width), problem.x)
     laplace = Laplace(family, x, 0.1, structure.layout, structure.pattern, Progress())
     root = rng.normal(0, 0.25, structure.pattern.mask.shape) * structure.pattern.mask
