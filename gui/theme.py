@@ -82,9 +82,21 @@ def apply() -> None:
             palette.setColor(one, QColor(colour))
     for one in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(GREY))
-    app.setStyleSheet("")  # replacing a sheet restyles each widget once for every ancestor; this does it once
+    styled = [window for window in app.topLevelWidgets() if window.styleSheet()]
+    for window in styled:
+        window.setStyleSheet("")  # or its widgets would keep the palette that they were styled with
     app.setPalette(palette)
-    app.setStyleSheet(f"""
+    for window in styled:
+        window.setStyleSheet(style_sheet())
+
+
+def style_sheet() -> str:
+    """For the main window, whose dialogs inherit it.
+
+    On the application, it would restyle a widget under construction each time that one of its ancestors got a parent.
+    """
+    c = colours()
+    return f"""
         QToolBar {{ border: none; border-bottom: 1px solid {c.line}; spacing: 2px; padding: 2px 6px; }}
         QToolButton[popupMode="2"] {{ padding-right: 10px; }}
         QToolButton[popupMode="2"]::menu-indicator {{ subcontrol-position: right center; }}
@@ -130,4 +142,4 @@ def apply() -> None:
             background: {c.page}; color: {c.text}; padding: 3px 5px; border: none;
             border-top: 1px solid {c.muted}; border-bottom: 1px solid {c.line};
         }}
-    """)
+    """

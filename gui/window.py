@@ -72,6 +72,7 @@ class MainWindow(QMainWindow):
             add_mnemonics(menu)
         session.changed.connect(self._refresh)
         session.tab_requested.connect(self.show_tab)
+        self.setStyleSheet(theme.style_sheet())
         self.resize(1340, 720)
         self.reset_layout()
         self._arranged = False

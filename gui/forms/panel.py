@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.analyses.base import Analysis
 from gui.forms import form_kinds
@@ -19,16 +19,15 @@ class OptionsPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._forms: dict[type[Analysis], tuple[AnalysisForm, QScrollArea]] = {}
+        self._forms: dict[type[Analysis], tuple[AnalysisForm, QWidget]] = {}
         self.form: AnalysisForm | None = None
         self._starters = QWidget()
         self._starter_list = QVBoxLayout(self._starters)
         self._starter_list.setSpacing(0)
         self._starter_list.addWidget(label("Start an analysis", "heading"))
-        self._hint = scrolling(at_top(self._starters))
-        self._hint.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self._hint)
+        self._hint = at_top(self._starters)
+        self._area = scrolling(self._hint)
+        self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._status = label(look="muted")
         self.run_button = button("Run", session.run_current, "primary")
         self.run_button.setToolTip("Ctrl+Enter")
@@ -39,7 +38,7 @@ class OptionsPanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(self._stack, 1)
+        layout.addWidget(self._area, 1)
         layout.addLayout(footer)
         session.changed.connect(self._refresh)
         self._refresh()
@@ -67,20 +66,24 @@ class OptionsPanel(QWidget):
         if entry is None or data is None:
             self.form = None
             self._starters.setVisible(entry is None)
-            self._stack.setCurrentWidget(self._hint)
+            self._put(self._hint)
             self._status.clear()
             return
         kind = type(entry.analysis)
         if kind not in self._forms:
             form = form_kinds()[kind]()
             form.edited.connect(self._session.change_analysis)
-            self._forms[kind] = form, scrolling(at_top(form))
-            self._forms[kind][1].setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            self._stack.addWidget(self._forms[kind][1])
-        self.form, area = self._forms[kind]
+            self._forms[kind] = form, at_top(form)
+        self.form, page = self._forms[kind]
         self.form.display(entry.analysis, data)
-        self._stack.setCurrentWidget(area)
+        self._put(page)
         status = self._session.status(entry)
         self._status.setText(STATUS_TEXT.get(status) or entry.analysis.still_needed())
         self.run_button.setText(self.form.run_text)
         self.run_button.setEnabled(status in ("stale", "not run"))
+
+    def _put(self, page: QWidget) -> None:
+        """Forms that are not on show wait outside the window, where a change of theme need not restyle them."""
+        if self._area.widget() is not page:
+            self._area.takeWidget()
+            self._area.setWidget(page)

@@ -101,7 +101,7 @@ class TableView(QTableView):
         self._bar = self.verticalScrollBar().sizeHint().width()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMaximumWidth(sum(self._widths) + 10 * len(self._widths) + self._bar * self._scrolls)
-        self._arrange(self.maximumWidth())
+        self._arranged_for = 0  # a width; the first comes once the style sheet has given the headings their height
 
     def minimumSizeHint(self) -> QSize:
         return QSize(100, 40)
