@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 
 from engine.errors import InputError
 
@@ -27,8 +28,22 @@ def typed_number(text: str) -> float:
     return number
 
 
-def typed_numbers(text: str) -> tuple[float, ...]:
+def typed_amount(text: str) -> float:
+    """Such as 0.25, 25% or 1/4."""
+    text = text.strip()
+    if text.endswith("%"):
+        return typed_number(text[:-1]) / 100
+    above, slash, below = text.partition("/")
+    if not (above and slash and below):
+        return typed_number(text)
+    divisor = typed_number(below)
+    if not divisor:
+        raise InputError(f'"{text}" divides by zero.')
+    return typed_number(above) / divisor
+
+
+def typed_numbers(text: str, read: Callable[[str], float] = typed_number) -> tuple[float, ...]:
     """A list. A lone comma between digits is a decimal mark; any other comma separates."""
     words = [word.strip(",") for word in text.replace(";", " ").split()]
     parts = [part for word in words for part in (word.split(",") if word.count(",") > 1 else [word])]
-    return tuple(typed_number(part) for part in parts if part)
+    return tuple(read(part) for part in parts if part)

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field
 
+from engine.data.typed_numbers import UNSIGNED
 from engine.design.terms import Formula, RandomTerm, Term, Variable, in_order
 from engine.design.transforms import TRANSFORMS
 from engine.errors import InputError
@@ -12,8 +13,8 @@ MOST_TERMS = 500
 MOST_NESTING = 30
 
 _TOKEN = re.compile(
-    r"""\s*(?:
-        (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))
+    rf"""\s*(?:
+        (?P<number>{UNSIGNED}(?![\w.]))
       | (?P<name>[\w.]+)
       | `(?P<quoted>(?:[^`\\]|\\.)+)`
       | (?P<symbol>\|\||\S)

@@ -14,6 +14,7 @@ from engine.data.steps.compute import Compute
 from engine.data.steps.filter import Condition, Filter
 from engine.data.steps.join import Join
 from engine.data.steps.recode import Recode
+from engine.data.typed_numbers import typed_amount, typed_numbers
 from engine.data.variables import Settings
 from engine.design.codings import Coding
 from engine.design.terms import Formula
@@ -153,3 +154,9 @@ def test_copied_text_pastes_as_it_was():
     assert cells.pasted(cells.copied(table[["x"]], np.array([1, 2, 1]), headings=True)) == [("x", "", "2", "")]
     with pytest.raises(InputError, match="At most"):
         cells.pasted("\t" * 3000 + "\n" * 3000)
+
+
+def test_an_amount_is_a_number_a_percentage_or_a_fraction():
+    assert typed_numbers("0,25; 25%; 1/4", typed_amount) == (0.25, 0.25, 0.25)
+    with pytest.raises(InputError, match="divides by zero"):
+        typed_amount("1/0")
