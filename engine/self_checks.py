@@ -2,7 +2,6 @@
 
 import math
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -63,10 +62,10 @@ def _read(path: Path, shape: tuple[int, int]) -> None:
 
 def _read_folder(folder: Path) -> None:
     folder.mkdir()
-    for name in ("p1.csv", "p2.csv"):
-        shutil.copyfile(SAMPLES / "excel_european.csv", folder / name)
-    rows, columns = SHAPES["excel_european.csv"]
-    _read(folder, (2 * rows, columns + 1))
+    table = simulated_trials(2, 4)
+    for subject, trials in table.groupby("subject"):
+        write_table(trials, folder / f"{subject}.csv")
+    _read(folder, (len(table), len(table.columns) + 1))  # with a column that names the file
 
 
 def _write(path: Path) -> None:
