@@ -10,6 +10,7 @@ from scipy.linalg import lapack
 
 from engine.arrays import Floats
 from engine.progress import Progress
+from engine.stats.mixed.cholesky import cholesky_inverse, shifted_cholesky
 from engine.stats.mixed.covariance import Covariance
 from engine.stats.mixed.layout import Layout, SparseLinks, Stage
 
@@ -140,11 +141,7 @@ class Factorisation:
                 self.rest -= factor.coupling.explained(factor.half_variance)
             progress.check()
             self.scaled = self._sandwich(covariance.root.T, self.rest)
-            shifted = self.scaled.copy()
-            shifted.flat[:: size + 1] += 1
-            self.cholesky, failed = lapack.dpotrf(shifted.T, lower=True, overwrite_a=True)
-            if failed:
-                raise np.linalg.LinAlgError("the random effects' information is not positive definite")
+            self.cholesky = shifted_cholesky(self.scaled)
             self.log_determinant += 2 * np.log(self.cholesky.diagonal()).sum()
 
     def _apply(self, matrix: Floats, vectors: Floats) -> Floats:
@@ -204,9 +201,7 @@ class Factorisation:
         """With A = root' G root, P = root^-T A (I + A)^-1 root^-1, which stays accurate for the tiniest SDs."""
         if not self.layout.rest_size:
             return np.zeros((0, 0)), [], []
-        lower = lapack.dpotri(self.cholesky, lower=True)[0]
-        inverse = np.add(lower, lower.T, order="C")
-        inverse.flat[:: len(inverse) + 1] = lower.diagonal()
+        inverse = cholesky_inverse(self.cholesky)
         variance = self._sandwich(self.covariance.root, inverse)
         unroot = self.covariance.axes / self.covariance.sds
         v_blocks, p_blocks = [], []

@@ -54,8 +54,7 @@ def fit_mixed(
     white, back = whitened(problem)
     x = np.kron(np.eye(family.width), white.x) if family.width > 1 else white.x
     offset = np.resize(problem.offset, len(x)) if np.ndim(problem.offset) else problem.offset
-    structure.lay_out(progress)
-    laplace = Laplace(family, x, offset, structure.layout, structure.pattern, progress)
+    laplace = Laplace(family, x, offset, structure.layout(progress), structure.pattern, progress)
     progress.check()
     penalty = Penalty.weak(white) if penalised else Penalty(np.zeros(len(back)))
 
@@ -118,11 +117,11 @@ def _first_evaluation(
     else:
         fixed = np.concatenate([project(white, start.fixed_eta), start.extra])
     if start and start.groups:
-        sigma, modes = structure.whitened(start.groups)
+        sigma, modes = structure.whitened(start.groups, laplace.layout)
     else:
         if start:
             point = family.at(white.fixed_predictor(fixed[: laplace.n_beta]), start.extra)
-        sigma, modes = rough_random_effects(structure.layout, pattern.mask, point)
+        sigma, modes = rough_random_effects(laplace.layout, pattern.mask, point)
         if start is None and hasattr(family, "link"):  # effects within groups exceed those averaged over groups
             stretch = np.sqrt(1 + sigma.trace() / family.link.variance)
             fixed, sigma, modes = fixed * stretch, sigma * stretch**2, modes * stretch

@@ -43,23 +43,24 @@ class Structure:
             self.factors.append(replace(factor, z=z))
             self.transforms.append(np.kron(np.eye(family.width), transform) if family.width > 1 else transform)
         self.pattern = Pattern(labels)
+        self._layout: Layout | None = None
 
-    def lay_out(self, progress: Progress) -> None:
+    def layout(self, progress: Progress) -> Layout:
         """The slow half of the work, which the first fit does, so that it can be cancelled."""
-        if not hasattr(self, "layout"):
-            self.layout = Layout(self.factors, self._n_chained, self._width, progress)
+        self._layout = self._layout or Layout(self.factors, self._n_chained, self._width, progress)
+        return self._layout
 
-    def whitened(self, groups: tuple[GroupEstimate, ...]) -> tuple[Floats, Floats]:
+    def whitened(self, groups: tuple[GroupEstimate, ...], layout: Layout) -> tuple[Floats, Floats]:
         """Sigma and b for the solver, from estimates in the user's terms."""
         sigma, modes = np.zeros((self.pattern.size,) * 2), []
-        for index, span, transform in zip(self.order, self.layout.spans, self.transforms, strict=True):
+        for index, span, transform in zip(self.order, layout.spans, self.transforms, strict=True):
             inverse = np.linalg.inv(transform)
             sigma[span.columns, span.columns] = inverse @ groups[index].covariance @ inverse.T
             modes.append((groups[index].modes @ inverse.T).ravel())
         return sigma * self.pattern.mask, np.concatenate(modes)
 
     def estimates(self, evaluation: Evaluation) -> tuple[GroupEstimate, ...]:
-        covariance, spans = evaluation.parameters.covariance, self.layout.spans
+        covariance, spans = evaluation.parameters.covariance, evaluation.laplace.layout.spans
         kept = covariance.sds >= ZERO_SD
         modes = evaluation.laplace.by_factor(evaluation.mode.b)
         groups = {}

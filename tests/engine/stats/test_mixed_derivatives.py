@@ -57,9 +57,8 @@ def set_up(family_name, shape):
     )
     problem = Problem(family, np.column_stack([np.ones(N), rng.normal(size=N)]), 0.1, random)
     structure = Structure(problem)
-    structure.lay_out(Progress())
     x = np.kron(np.eye(family.width), problem.x)
-    laplace = Laplace(family, x, 0.1, structure.layout, structure.pattern, Progress())
+    laplace = Laplace(family, x, 0.1, structure.layout(Progress()), structure.pattern, Progress())
     root = rng.normal(0, 0.25, structure.pattern.mask.shape) * structure.pattern.mask
     fixed = np.concatenate([rng.normal(0, 0.3, x.shape[1]), family.start(0.0)[1] + 0.1])
     sigma = root @ root.T + 0.05 * np.eye(len(root))
@@ -96,11 +95,11 @@ def test_each_layout_agrees_with_dense_algebra(shape, sparse, family, monkeypatc
     monkeypatch.setattr(layout, "PAIR_COST", 0 if sparse else 1e12)
     monkeypatch.setattr(layout, "SPARSE_OVERHEAD", 0)
     _, structure, laplace, parameters = set_up(family, shape)
-    assert (structure.layout.stages[0].links is not None) == (sparse and shape != "one")
+    assert (laplace.layout.stages[0].links is not None) == (sparse and shape != "one")
     at = laplace.evaluate(parameters, 1e-11)
-    z = structure.layout.z.toarray()
+    z = laplace.layout.z.toarray()
     sigma = np.zeros((z.shape[1],) * 2)
-    for span in structure.layout.spans:
+    for span in laplace.layout.spans:
         sigma[span.effects, span.effects] = np.kron(
             np.eye(span.n_groups), parameters.covariance.matrix[span.columns, span.columns]
         )
