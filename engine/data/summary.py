@@ -1,5 +1,6 @@
 """What forms need to know about a column. It is worked out once, off the GUI thread."""
 
+import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from engine.data.columns import Kind, fingerprint, kind_of, level_name, levels_o
 
 MOST_NUMERIC_LEVELS = 100  # a numeric column with more distinct values lists none
 MOST_LISTED_LEVELS = 2000  # beyond this a column is free text, and its levels are not edited one by one
+_PLAIN_MARKS = str.maketrans("–—−‘’", "---''")
+_SLIPS = re.compile(r"(?<!\d)\s|\s(?!\d)|(?<=[^\W\d])\.$")  # "1 12" is not "11 2"
 
 
 @dataclass(frozen=True)
@@ -19,14 +22,22 @@ class ColumnSummary:
     levels: tuple[str, ...]  # those that occur, in order
     is_count: bool  # numeric, whole and not negative
     fingerprint: str
-    case_variants: tuple[tuple[str, ...], ...] = ()  # sets of levels that differ only in letter case
+    case_variants: tuple[
+        tuple[str, ...], ...
+    ] = ()  # sets of levels that differ only in spelling, as "Yes" and "yes." do
 
 
 def case_variants(levels: Collection[str], most: int = MOST_LISTED_LEVELS) -> tuple[tuple[str, ...], ...]:
     spellings: dict[str, list[str]] = {}
     for level in levels if len(levels) <= most else ():
-        spellings.setdefault(unicodedata.normalize("NFKC", level).casefold(), []).append(level)
+        spellings.setdefault(_plainly(level), []).append(level)
     return tuple(tuple(variants) for variants in spellings.values() if len(variants) > 1)
+
+
+def _plainly(level: str) -> str:
+    """Without the letter case, spaces, closing full stop, and kind of dash or apostrophe."""
+    text = unicodedata.normalize("NFKC", level).casefold().translate(_PLAIN_MARKS)
+    return _SLIPS.sub("", text)
 
 
 def summarise(values: pd.Series) -> ColumnSummary:

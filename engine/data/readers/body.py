@@ -1,14 +1,17 @@
 """The rows under the names: what is no data is left out, and the rest become named columns."""
 
 import re
+from itertools import zip_longest
 
 import numpy as np
 
-from engine.data.readers.cells import Columns, Grid, as_texts, equal_to, unique_names
+from engine.arrays import Booleans
+from engine.data.readers.cells import Columns, Grid, Texts, as_texts, equal_to, unique_names
 from engine.data.readers.layout import MOST_TITLE_ROWS, Layout, n_filled
 from engine.data.readers.numerals import are_numbers, is_word
-from engine.data.readers.options import NoRows, Reading, quoted
+from engine.data.readers.options import Choice, NoRows, Reading, quoted
 from engine.data.readers.totals import settle_totals
+from engine.errors import InputError
 
 _FOOTNOTE = re.compile(r"(notes?|sources?)\s*[:.]|end of |[#*]+ |```", re.I)
 
@@ -16,30 +19,81 @@ _FOOTNOTE = re.compile(r"(notes?|sources?)\s*[:.]|end of |[#*]+ |```", re.I)
 def drop_non_data(grid: Grid, layout: Layout, reading: Reading) -> None:
     """Leave out blank rows, repeats of the header, and footers."""
     grid.drop(grid.rows_equal_to([]))
-    if n_filled(layout.names) > 1 and (repeats := grid.rows_equal_to(layout.names)).any():
-        reading.tell(f"The names are repeated in {layout.unit} {grid.lines[repeats][0]:,}; such rows were left out.")
-        grid.drop(repeats)
-    if max(len(grid.columns), len(layout.names)) > 1 and n_filled(layout.names) != 1:
+    if n_filled(layout.names) > 1:
+        _drop_repeated_heading(grid, layout, reading)
+    is_wide = max(len(grid.columns), len(layout.names)) > 1 and n_filled(layout.names) != 1
+    if is_wide and not reading.options.keep_footer:
         _drop_footer(grid, layout, reading)
+
+
+def _drop_repeated_heading(grid: Grid, layout: Layout, reading: Reading) -> None:
+    """Tables that were joined end to end each bring their names."""
+    names = [name.casefold() for name in layout.heading[0]]
+    repeats = _rows_of_names(grid, set(names))
+    for row in np.flatnonzero(repeats).tolist():
+        cells = [cell.casefold() for cell in grid.row(row)]
+        if all(cell == name for cell, name in zip_longest(cells, names, fillvalue="")):
+            continue
+        if set(cells) | {""} == set(names) | {""}:
+            raise InputError(
+                f"{layout.unit} {grid.lines[row]:,} repeats the names in another order. "
+                "Save each part as a file of its own, and open the files together."
+            )
+        repeats[row] = False
+    if repeats.any():
+        reading.tell(f"The names are repeated in {layout.unit} {grid.lines[repeats][0]:,}; such rows were left out.")
+        for under in layout.heading[1:]:
+            repeats |= grid.rows_equal_to(under)
+        grid.drop(repeats)
+
+
+def _rows_of_names(grid: Grid, names: set[str]) -> Booleans:
+    """The rows that hold nothing but these names, in any letter case; none if the names are ordinary values too."""
+    rows, named = np.ones(len(grid), bool), list[Booleans]()
+    for cells in sorted(grid.columns, key=lambda cells: len(cells.values) if isinstance(cells, Texts) else 0):
+        if isinstance(cells, Texts):
+            named.append(np.array([text.casefold() in names for text in cells.values])[cells.codes])
+            rows &= named[-1] | equal_to(cells, "")
+        else:
+            rows &= np.isnan(cells)
+        if not rows.any():
+            return rows
+    are_values = all((found & ~rows).any() for found in named) or rows.sum() > (~rows).sum()
+    return rows & (not are_values)
 
 
 def _drop_footer(grid: Grid, layout: Layout, reading: Reading) -> None:
     end = len(grid)
-    while end > max(1, len(grid) - MOST_TITLE_ROWS) and n_filled(grid.row(end - 1)) == 1:
+    while end > max(1, len(grid) - MOST_TITLE_ROWS) and _is_remark(grid, end - 1):
         end -= 1
     for row in range(end, len(grid)):
-        at, text = next((at, text) for at, text in enumerate(grid.row(row)) if text)
-        if not is_word(text):
+        cells = grid.row(row)
+        at, text = next((at, text) for at, text in enumerate(cells) if text)
+        if not is_word(text) or any(layout.names[:at]) or any(grid.row(0)[:at]):
             continue
         above = as_texts(grid.columns[at][:end]).present()
-        apart = grid.lines[row] > grid.lines[row - 1] + 1 or grid.widths[row] == 1
+        after_blank = grid.lines[row] > grid.lines[row - 1] + 1
         marked = bool(_FOOTNOTE.match(text))
-        leftmost = not any(layout.names[:at]) and not any(grid.row(0)[:at])
-        if leftmost and text not in above and (marked or (" " in text and (apart or are_numbers(above)))):
+        is_phrase = (
+            n_filled(cells) == 1 and " " in text and (after_blank or grid.widths[row] == 1 or are_numbers(above))
+        )
+        is_detail = after_blank and n_filled(grid.row(row - 1)) > 2 and not any(map(str.isdigit, text))
+        if text not in above and (marked or is_phrase or is_detail):
             note = f"The footer from {layout.unit} {grid.lines[row]:,} ({quoted(text)}) was left out."
-            (reading.tell if marked else reading.doubt)(note)
+            if marked:
+                reading.tell(note)
+            else:
+                reading.doubt(note, Choice("Keep it as data", {"keep_footer": True}))
             grid.drop(np.arange(len(grid)) >= row)
             return
+
+
+def _is_remark(grid: Grid, row: int) -> bool:
+    """One cell, or in a wider table a word and a value that is new to its column, as in "Exported by, Ann"."""
+    cells = grid.row(row)
+    if n_filled(cells) != 2 or len(cells) < 3 or not is_word(cells[0]) or not cells[1]:
+        return n_filled(cells) == 1
+    return bool(equal_to(grid.columns[1], cells[1]).sum() <= 1)
 
 
 def named_columns(grid: Grid, layout: Layout, reading: Reading) -> Columns:

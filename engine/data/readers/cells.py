@@ -10,15 +10,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from engine.arrays import Floats
+from engine.arrays import Booleans, Floats, Integers
 from engine.data.columns import level_name
 from engine.data.readers.limits import check_shape
 from engine.progress import Progress
-
-Integers = NDArray[np.integer[Any]]
-Mask = NDArray[np.bool_]
 
 BATCH_ROWS = 20_000
 _INVISIBLE = re.compile(r"[\x00\ufeff\u200b\u200e\u200f]|\x1b\[[0-9;]*m")
@@ -75,7 +71,7 @@ class Texts:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Mask | slice) -> "Texts":
+    def __getitem__(self, rows: Booleans | slice) -> "Texts":
         return Texts(self.codes[rows], self.values)
 
     def counts(self) -> Integers:
@@ -109,7 +105,7 @@ def joined(parts: Sequence["Cells | pd.Categorical"]) -> Cells:
     return Texts.merged(np.concatenate(codes), values)
 
 
-def equal_to(cells: Cells, text: str) -> Mask:
+def equal_to(cells: Cells, text: str) -> Booleans:
     if not isinstance(cells, Texts):
         return np.zeros(len(cells), bool) if text else np.isnan(cells)
     return np.asarray(cells.codes == (cells.values.index(text) if text in cells.values else -1))
@@ -151,7 +147,7 @@ class Grid:
     def row(self, row: int) -> list[str]:
         return [text_at(cells, row) for cells in self.columns]
 
-    def rows_equal_to(self, texts: Sequence[str]) -> Mask:
+    def rows_equal_to(self, texts: Sequence[str]) -> Booleans:
         """Cells beyond the texts must be blank."""
         same = np.ones(len(self), bool)
         for index, cells in enumerate(self.columns):
@@ -160,7 +156,7 @@ class Grid:
                 break
         return same
 
-    def drop(self, rows: Mask) -> None:
+    def drop(self, rows: Booleans) -> None:
         if rows.any():
             kept = ~rows
             self.columns = [cells[kept] for cells in self.columns]

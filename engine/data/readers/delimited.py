@@ -6,6 +6,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -24,6 +25,8 @@ from engine.errors import InputError
 from engine.results.formats import counted
 
 SEPARATORS = ("\t", ";", "|", ",")  # where two fit equally, the one that is rarer inside values wins
+# Any other code page would be taken for some short Western files: Cyrillic for "allá", and Korean for "enää".
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 LARGE_BYTES = 200_000  # from here on, pandas' reader is worth its set-up
 SAMPLE_BYTES = 2_000_000
 _NEVER = "\x1f"  # splits nothing
@@ -33,9 +36,8 @@ csv.field_size_limit(2**31 - 1)  # eye-tracking samples and recordings come as o
 
 
 def as_utf8(data: bytes, reading: Reading) -> bytes:
-    usual = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
     encoding = (
-        reading.options.encoding or chardet.detect(data, include_encodings=usual, max_bytes=len(data))["encoding"]
+        reading.options.encoding or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data))["encoding"]
     )
     reading.understood["encoding"] = encoding or ""
     if not encoding:
@@ -49,9 +51,9 @@ def as_utf8(data: bytes, reading: Reading) -> bytes:
 
 def read_text(data: bytes, reading: Reading, *, stacking: bool = False) -> Columns:
     """From UTF-8. When `stacking`, numbers stay text, since the other files have a say in the kind of a column."""
-    data = data.removeprefix(codecs.BOM_UTF8)
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = data.replace(codecs.BOM_UTF8, b"")  # files that were joined end to end each bring one
+    if b"\r" in data:  # scripts on Windows often end a line with two
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     data = data.replace(b"\0", b"").rstrip(b"\x1a")
     if fenced := re.fullmatch(rb"```jsonl?\n(.*)```\s*", data, re.DOTALL):
         data = fenced[1]
@@ -73,7 +75,7 @@ def read_text(data: bytes, reading: Reading, *, stacking: bool = False) -> Colum
             )
     if separator != NO_SEPARATOR and (len(separator) != 1 or not separator.isascii() or separator in '"\n\r\0'):
         raise InputError("the separator must be one character, such as a comma.")
-    reading.understood["separator"] = separator
+    reading.understood["separator"], reading.numbers_are_text = separator, True
     if separator == " " and (b" \n" in data or data.endswith(b" ")):
         data = re.sub(rb"(?m)(?<! ) +$", b"", data)
     delimiter = _NEVER if separator == NO_SEPARATOR else separator
@@ -179,7 +181,7 @@ def _with_row_names(grid: Grid, layout: Layout, reading: Reading) -> Layout:
     if not is_quoted and reading.understood["separator"] == ",":
         return layout  # more likely a comma inside a value
     (reading.tell if is_quoted else reading.doubt)("The header is one name short: the first column is row names.")
-    return Layout(["row", *layout.names], layout.start, layout.unit)
+    return replace(layout, names=["row", *layout.names])
 
 
 def _settle_uneven(grid: Grid, layout: Layout, reading: Reading) -> None:

@@ -9,6 +9,7 @@ from engine.data.readers.cells import Columns, Texts, unique_names
 from engine.data.readers.limits import check_shape
 from engine.data.readers.options import Reading
 from engine.errors import InputError
+from engine.results.formats import counted
 
 Record = dict[str, str]
 _COLUMN_COMMENT = re.compile(r"#\s*(?:Col\. )?(\d{1,4})[.:] (.*?)\.?\s*")
@@ -45,6 +46,7 @@ def _read_ibex(text: str, reading: Reading) -> Columns:
     for number, line in enumerate(text.split("\n"), 1):
         reading.progress.check()
         if line.startswith("#"):
+            line = line.rstrip(",")  # a spreadsheet pads every line to the longest
             if "below this comment" in line:
                 formats, turn = [{}], 0
             elif re.fullmatch(r"#\s*Line \d+:\s*", line) and formats[-1]:
@@ -52,15 +54,20 @@ def _read_ibex(text: str, reading: Reading) -> Columns:
             elif match := _COLUMN_COMMENT.fullmatch(line):
                 formats[-1][int(match[1])] = match[2]
             names = None
-        elif line.strip():
+        elif line.strip(", \t"):
             names = names or [
                 unique_names(known.get(at + 1, "") for at in range(max(known, default=0))) for known in formats
             ]
             own, values = names[turn % len(names)], line.split(",")
             # A renamed "Comments" ends the line, though later names linger from earlier comments.
-            if len(values) != len(own) and own[len(values) - 1 : len(values)] != ["Comments"]:
-                raise InputError(f"line {number} has {len(values)} values, but the comments name {len(own)} columns.")
-            records.append({name: value.replace("%2C", ",") for name, value in zip(own, values, strict=False)})
+            ends = (own.index("Comments") + 1 if "Comments" in own else len(own), len(own))
+            width = next((end for end in ends if end <= len(values) and not any(values[end:])), 0)
+            if not width:
+                raise InputError(
+                    f"line {number:,} has {counted(len(values), 'value')}, but the comments name {len(own)} columns. "
+                    "Open the results file as PCIbex saved it."
+                )
+            records.append({name: value.replace("%2C", ",") for name, value in zip(own[:width], values, strict=False)})
             turn += 1
     return _columns(records, reading)
 

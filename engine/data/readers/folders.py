@@ -58,6 +58,8 @@ def stacked(paths: Sequence[Path], read_one: Callable[[Path, Reading], Columns],
             raise
         if len(tables) == 1 and path in tables:
             reading.take_findings(own)
+        elif path in tables:
+            reading.numbers_are_text &= own.numbers_are_text
         for note in own.notes:
             notes[note].append(path.name)
     if not tables:

@@ -8,20 +8,18 @@ import pandas as pd
 
 from engine.arrays import Floats
 from engine.data.columns import factor_from, level_sizes, natural_order, regrouped
+from engine.data.readers.blanks import Table, settle_codes, settle_labels
 from engine.data.readers.cells import Columns, Texts
+from engine.data.readers.decimals import decimal_marks, numbers_with
 from engine.data.readers.numerals import (
     GAPS,
     IDENTIFIER,
-    MARKS,
-    NUMBER,
     SHEET_ERRORS,
     are_item_numbers,
-    fitting_marks,
     is_number,
     narrow,
-    to_numbers,
 )
-from engine.data.readers.options import Choice, Question, Reading, quoted
+from engine.data.readers.options import Choice, Reading, quoted
 from engine.data.summary import case_variants
 from engine.results.formats import counted, listed
 
@@ -38,11 +36,8 @@ def typed(columns: Columns, reading: Reading) -> pd.DataFrame:
         reading.progress.report("Finding the kind of each column")
         if isinstance(cells, Texts) and (found := _numerals(name, cells, absent, reading)) is not None:
             spellings[name] = found
-    marks = _decimal_marks({name: list(found.values()) for name, found in spellings.items()}, reading)
-    codes = [
-        float(narrow(code).replace(",", ".")) for code in options.missing if re.fullmatch(r"-?\d+([.,]\d+)?", code)
-    ]
-    table: dict[str, Floats | pd.Categorical] = {}
+    marks = decimal_marks({name: list(found.values()) for name, found in spellings.items()}, reading)
+    table: Table = {}
     for name, cells in columns.items():
         reading.progress.check()
         if isinstance(cells, Texts):
@@ -51,10 +46,9 @@ def typed(columns: Columns, reading: Reading) -> pd.DataFrame:
             cells = cells.remove_categories(
                 [code for code in options.missing if code != "NA" and code in cells.categories]
             )
-        if isinstance(cells, pd.Categorical):
-            table[name] = _with_case_settled(name, cells, reading)
-        else:
-            table[name] = np.where(np.isin(cells, codes), np.nan, cells) if codes else cells
+        table[name] = _with_variants_settled(name, cells, reading) if isinstance(cells, pd.Categorical) else cells
+    settle_labels(table, reading)
+    settle_codes(table, reading)
     return pd.DataFrame(table, copy=False)
 
 
@@ -83,6 +77,7 @@ def _numerals(name: str, cells: Texts, absent: set[str], reading: Reading) -> di
         _doubt_na_as_code(name, texts, cells, reading)
         return None
     if IDENTIFIER.search("\n".join(texts)):
+        _doubt_lost_zeros(name, texts, reading)
         return None
     if reading.options.decimal != "," and reading.understood.get("separator") != ";" and _are_ticks(texts):
         reading.doubt(
@@ -158,6 +153,16 @@ def _carry_one_unit(texts: list[str]) -> bool:
     return len(texts) >= fewest and all(map(_number_in, texts)) and len(_units(texts)) == 1
 
 
+def _doubt_lost_zeros(name: str, texts: list[str], reading: Reading) -> None:
+    """A spreadsheet saves 007 as 7, so one person or item may be both in files that are stacked."""
+    known = set(texts)
+    if padded := next((text for text in texts if text[0] == "0" and text.lstrip("0") in known), ""):
+        reading.doubt(
+            f"In {quoted(name)}, {quoted(padded)} and {quoted(padded.lstrip('0'))} were read as different levels.",
+            Choice("They are one: read as numbers", {"numeric": (*reading.options.numeric, name)}),
+        )
+
+
 def _doubt_na_as_code(name: str, texts: list[str], cells: Texts, reading: Reading) -> None:
     """NA is also North America, Namibia and someone's initials."""
     missing = reading.options.missing
@@ -169,92 +174,23 @@ def _doubt_na_as_code(name: str, texts: list[str], cells: Texts, reading: Readin
         )
 
 
-def _decimal_marks(columns: dict[str, list[str]], reading: Reading) -> dict[str, str]:
-    """A column that can be read in one way only speaks for those, like 1,250, that can be read in two."""
-    fitting = {name: fitting_marks(texts) for name, texts in columns.items()}
-    if "separator" not in reading.understood:  # a spreadsheet's own number 1.234 is never 1234
-        fitting |= {n: [] for n, marks in fitting.items() if marks == [","] and any(map(_is_two_faced, columns[n]))}
-    shown = {marks[0] for marks in fitting.values() if len(marks) == 1} | set(reading.understood.get("decimal", ""))
-    agreed: str = reading.options.decimal or ("".join(shown) if len(shown) == 1 else "")
-    reading.understood["decimal"] = agreed or "."
-    settled = {}
-    for name, marks in fitting.items():
-        texts = columns[name]
-        if len(marks) == 2:
-            settled[name] = _either_mark(name, texts, agreed, reading)
-        elif marks:
-            settled[name] = marks[0]
-            if marks[0] != (agreed or "."):
-                example = next(text for text in texts if not NUMBER[agreed or "."].fullmatch(text))
-                mark = "point" if marks[0] == "." else "comma"
-                reading.doubt(f"{quoted(name)} was read with a decimal {mark}, as in {example}, unlike the rest.")
-            elif grouped := _only_two_faced(texts, "," if marks[0] == "." else "."):
-                reading.doubt(f"In {quoted(name)}, {grouped} was read as {to_numbers([grouped], marks[0])[0]:g}.")
-        else:
-            settled[name] = ""
-            reading.doubt(f"{quoted(name)} mixes decimal points and commas. Both were read as the decimal mark.")
-    return settled
-
-
-def _is_two_faced(text: str, sign: str = ".") -> bool:
-    return sign in text and len(fitting_marks([text])) == 2
-
-
-def _only_two_faced(texts: list[str], sign: str) -> str:
-    """A value such as 1,250 beside 2.5, where no 1,250.5 shows that the sign marks thousands."""
-    signed = [text for text in texts if sign in text]
-    return signed[0] if signed and all(_is_two_faced(text, sign) for text in signed) else ""
-
-
-def _either_mark(name: str, texts: list[str], agreed: str, reading: Reading) -> str:
-    example = next((text for text in texts if "," in text or "." in text), "")
-    if not example or ("." in example and "separator" not in reading.understood):
-        return "."  # a spreadsheet's own numbers are spelled with a point
-    if not agreed:
-        # A point is the usual decimal mark, but 980 beside 1.250 in a European file is no fraction.
-        european = reading.understood.get("separator") == ";" and any(re.fullmatch(r"\d{3}", text) for text in texts)
-        if "." in example and not european:
-            return "."
-        reading.understood["decimal"] = ""
-        point, comma = (f"{to_numbers([example], mark)[0]:g}" for mark in MARKS)
-        raise Question(
-            f"{quoted(name)} has values such as {example}, which may mean {comma} or {point}. Choose the decimal mark.",
-            Choice(f"{example} means {comma}", {"decimal": ","}),
-            Choice(f"{example} means {point}", {"decimal": "."}),
-        )
-    if agreed not in example and not reading.options.decimal:
-        other = "," if agreed == "." else "."
-        reading.doubt(
-            f"In {quoted(name)}, {example} was read as {example.replace(other, '')}, as the other columns suggest.",
-            Choice("It is a decimal fraction", {"decimal": other}),
-        )
-    return agreed
-
-
-def _own_mark(text: str) -> str:
-    marks = fitting_marks([text])
-    return marks[-1] if "," in text else marks[0]
-
-
 def _numbers(cells: Texts, spellings: dict[str, str], mark: str) -> Floats:
-    texts = list(spellings.values())
-    numbers = to_numbers(texts, mark) if mark else [to_numbers([text], _own_mark(text))[0] for text in texts]
     by_value = np.full(len(cells.values), np.nan)
-    by_value[[value in spellings for value in cells.values]] = numbers
+    by_value[[value in spellings for value in cells.values]] = numbers_with(list(spellings.values()), mark)
     return by_value[cells.codes]
 
 
-def _with_case_settled(name: str, values: pd.Categorical, reading: Reading) -> pd.Categorical:
-    """Levels that differ only in case are pointed out or, on request, merged into the commonest spelling."""
+def _with_variants_settled(name: str, values: pd.Categorical, reading: Reading) -> pd.Categorical:
+    """Levels that differ only in spelling are pointed out or, on request, merged into the commonest spelling."""
     variants = case_variants(values.categories, MOST_SORTED_LEVELS)
     if not variants:
         return values
-    examples = "; ".join(listed([quoted(level) for level in group], 4) for group in variants[:3])
+    examples = "; ".join(listed([f'"{level[:60]}"' for level in group], 4) for group in variants[:3])
     examples += f"; and {counted(len(variants) - 3, 'more set')}" if len(variants) > 3 else ""
     merging = reading.options.merge_case
     if name not in merging:
         reading.doubt(
-            f"{quoted(name)} has levels that differ only in letter case: {examples}.",
+            f"{quoted(name)} has levels that differ only in letter case, spacing or punctuation: {examples}.",
             Choice("Merge them", {"merge_case": (*merging, name)}),
         )
         return values

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.data.readers.cells import Cells, Grid, Integers, Texts, joined
+from engine.arrays import Integers
+from engine.data.readers.cells import Cells, Grid, Texts, joined
 from engine.data.readers.limits import check_shape
 from engine.data.readers.numerals import GAPS, SHEET_ERRORS, are_item_numbers, fitting_marks
 from engine.data.readers.options import Reading
@@ -63,7 +64,10 @@ def read_large(
             for chunk in parse(measured):
                 for at in range(count):
                     cells = _floats(chunk[at]) if at in measured else Texts.of(chunk[at].to_numpy())
-                    failed.add(at) if cells is None else parts[at].append(cells)
+                    if cells is None:
+                        failed.add(at)
+                    else:
+                        parts[at].append(cells)
             if not failed:
                 break
             measured -= failed  # words further down: these columns are read again, as text

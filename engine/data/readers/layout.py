@@ -22,6 +22,7 @@ class Layout:
     names: Row  # empty if there is no header
     start: int  # the index of the first row of data
     unit: str  # "line" or "row"
+    heading: tuple[Row, ...] = ()  # the row of names as it is written, and those left out under it
 
 
 def find_layout(head: Sequence[tuple[int, Sequence[str]]], reading: Reading, unit: str) -> Layout:
@@ -82,7 +83,7 @@ def find_layout(head: Sequence[tuple[int, Sequence[str]]], reading: Reading, uni
         names = _grouped_names(names, below[0]) or names
     if header and len(set(names) - {""}) < n_filled(names):
         names = _grouped_names(rows[header - 1], names) or names
-    return Layout(names, header + 1 + extra, unit)
+    return Layout(names, header + 1 + extra, unit, tuple(rows[header : header + 1 + extra]))
 
 
 def _grouped_names(upper: Row, lower: Row) -> Row:
@@ -171,7 +172,8 @@ def _survey_rows(below: list[Row]) -> int:
     """Qualtrics puts the question and an import id under each name, and SurveyMonkey the kind of answer."""
     if below and not any(below[0][:3]) and {"Response", "Open-Ended Response"} & set(below[0]):
         return 1
-    return next((at + 1 for at, row in enumerate(below[:2]) if any(c.startswith('{"ImportId"') for c in row[:3])), 0)
+    filled = [at for at, row in enumerate(below[:6]) if any(row)][:2]
+    return next((at + 1 for at in filled if any(cell.startswith('{"ImportId"') for cell in below[at][:3])), 0)
 
 
 def _looks_like_data(header: Row, below: list[Row]) -> bool:

@@ -5,11 +5,17 @@ import string
 from collections.abc import Collection
 
 MARKS = (".", ",")
-SHEET_ERRORS = frozenset({"#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"})
-# Missing among numbers, but a level like any other among words.
+SHEET_ERRORS = frozenset(
+    {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"}
+    | {"#NV", "#WERT!", "#BEZUG!", "#ZAHL!"}  # German
+    | {"#VALEUR!", "#NOMBRE!", "#NOM?"}  # French
+    | {"#N/D", "#¡DIV/0!", "#¡VALOR!", "#¡REF!", "#¡NUM!", "#VALOR!"}  # Spanish and Portuguese
+)
+# Missing among numbers, but a level like any other among words. Python writes "None"; a person's "none" may be zero.
 GAPS = frozenset(
-    {"None", "none", "null", "NULL", "undefined", "NaN", "nan", "NAN", "n/a", "N/A", "na", "NA", "<NA>"}
-    | set(".-–—")
+    {"None", "null", "Null", "NULL", "undefined", "NaN", "nan", "NAN", "<NA>", "[]"}
+    | {"n/a", "N/A", "na", "NA", "n.a.", "N.A.", "missing", "Missing", "MISSING"}
+    | {".", "?", "-", "--", "---", "–", "—"}
     | {f".{letter}" for letter in string.ascii_lowercase}  # Stata's
 )
 

@@ -22,9 +22,12 @@ class ReadOptions(Spec, frozen=True):
     decimal: Literal["", ".", ","] = ""
     encoding: str = ""
     missing: tuple[str, ...] = ("NA",)
+    missing_in: tuple[tuple[str, float], ...] = ()  # a column, and a number that is missing in that column only
     quotes: bool = True  # whether quotation marks enclose a value
     uneven: Literal["ask", "fill", "skip"] = "ask"  # lines with too many or too few values
     totals: Literal["auto", "keep", "drop"] = "auto"  # rows that sum up the others
+    keep_footer: bool = False  # closing lines that look like notes are data
+    fill_down: tuple[str, ...] = ()  # columns in which a blank repeats the value above it
     numeric: tuple[str, ...] = ()  # columns read as numbers despite units or stray words
     merge_case: tuple[str, ...] = ()  # columns in which "Yes" and "yes" are one level
 
@@ -74,6 +77,7 @@ class Reading:
     sheets: tuple[str, ...] = ()
     notes: list[Note] = field(default_factory=list)
     first_lines: list[str] = field(default_factory=list)  # as they stand in the file
+    numbers_are_text: bool = False  # as in a CSV file, where 1.250 may be 1250; most formats store true numbers
     table: pd.DataFrame = field(default_factory=pd.DataFrame)
     refusal: InputError | None = None
 
@@ -85,6 +89,7 @@ class Reading:
 
     def take_findings(self, other: "Reading") -> None:
         self.understood, self.sheets, self.first_lines = other.understood, other.sheets, other.first_lines
+        self.numbers_are_text = other.numbers_are_text
 
     @property
     def doubts(self) -> list[Note]:

@@ -5,8 +5,8 @@ from itertools import takewhile
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.readers.cells import Cells, Grid, Mask, Texts, as_texts, equal_to
+from engine.arrays import Booleans, Floats
+from engine.data.readers.cells import Cells, Grid, Texts, as_texts, equal_to
 from engine.data.readers.numerals import are_numbers, fitting_marks, is_number, is_word, to_numbers
 from engine.data.readers.options import Choice, Reading, quoted
 from engine.results.formats import counted
@@ -15,9 +15,11 @@ MOST_ROWS, MOST_LABELS = 100_000, 2000  # a longer table has no subtotals, and a
 MOST_SUMMARY_ROWS = 12
 LARGEST_CODE = 9  # "none", "partial" and "total" may be coded 1, 2 and 3, which add up by chance
 TOTAL = re.compile(
-    r"(grand |column |row |sub-?)?(totals?|sum|summe|gesamt|totaal|totale|σ|合计|合計)( \(.*\))?:?", re.IGNORECASE
+    r"(grand |column |row |sub-?)?"
+    r"(totals?|sum|summe|somme|(ins)?gesamt|totaal|totale|итого|σ|合计|合計)( \(.*\))?:?",
+    re.IGNORECASE,
 )
-_MEAN = re.compile(r"(mean|average):?", re.IGNORECASE)
+_MEAN = re.compile(r"(mean|average|mittelwert|moyenne|promedio|gemiddelde):?", re.IGNORECASE)
 # These are also names and levels, so they count only under a total or a mean, or if their numbers add up.
 _STATISTIC = re.compile(
     r"(all|overall|n|count|%|percent(age)?|m|avg|median|min(imum)?|max(imum)?|sd|se|sem|std?\.? ?dev\w*|variance):?",
@@ -49,7 +51,7 @@ def settle_totals(grid: Grid, reading: Reading, unit: str) -> None:
         reading.doubt(text, Choice("Keep it as data", {"totals": "keep"}))
 
 
-def _totals_of_groups(grid: Grid) -> Mask:
+def _totals_of_groups(grid: Grid) -> Booleans:
     """Rows such as "Total" or "men Total" before the last, if each is the sum of its group or of the whole table."""
     rows = np.zeros(len(grid), bool)
     for cells in grid.columns if len(grid) <= MOST_ROWS else ():
@@ -68,7 +70,7 @@ def _totals_of_groups(grid: Grid) -> Mask:
     return np.zeros(len(grid), bool)
 
 
-def _closing_summary(grid: Grid) -> tuple[Mask, bool]:
+def _closing_summary(grid: Grid) -> tuple[Booleans, bool]:
     """Rows such as Total, Mean and SD at the end, and whether their numbers or their place prove them summaries."""
     closing = range(len(grid) - 1, max(1, len(grid) - 1 - MOST_SUMMARY_ROWS), -1)
     for row in reversed(list(takewhile(lambda row: _summary_label(grid, row) is not None, closing))):
@@ -101,7 +103,7 @@ def _sums_up(cells: Cells, *, distinctly: bool) -> bool:
     return False
 
 
-def _near(stated: Floats, computed: Floats) -> Mask:
+def _near(stated: Floats, computed: Floats) -> Booleans:
     return np.isclose(stated, computed, rtol=1e-4, atol=0)
 
 

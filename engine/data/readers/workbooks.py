@@ -44,6 +44,7 @@ def read_workbook(data: bytes, reading: Reading) -> Columns:
         merged = () if b"opendocument" in data[:200] else _merged_ranges(book, name, sheet)
     head = [(index + 1, _spelled(row)) for index, row in enumerate(cells[:HEAD_ROWS])]
     reading.first_lines = ["\t".join(row)[:300] for _, row in head[:100]]
+    reading.numbers_are_text = not any(isinstance(cell, float) and cell % 1 for row in cells for cell in row)
     layout = find_layout(head, reading, "row")
     for (top, left), (bottom, _) in merged:  # a label merged down several rows belongs to each of them
         if layout.start <= top < len(cells) and left < len(cells[top]):

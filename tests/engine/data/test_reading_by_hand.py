@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 
 import engine
 from engine.data import readers
@@ -154,3 +155,101 @@ def test_a_folder_names_copies_and_what_lies_deeper(tmp_path):
 def test_an_r_factor_with_na_as_a_level():
     values = engine.read(Path(__file__).parents[2] / "files" / "more" / "na_level.rds")["f"]
     assert list(values.cat.categories) == ["b", "a"] and values.cat.codes.tolist() == [0, 1, -1]
+
+
+def one_column(cells, separator=","):
+    return f"id{separator}x\n" + "".join(f"s{at}{separator}{cell}\n" for at, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize("codes", [[999], [998, 999], [-99], [-9, -8]])
+def test_codes_for_missing_values_are_pointed_out_and_become_missing_in_their_column_only(codes):
+    ages = [23, 45, 31, 28, 52, *codes]
+    text = "age,rt\n" + "".join(f"{age},{999 - 50 * at}\n" for at, age in enumerate(ages))
+    found = answered(text, "Read them as missing")
+    assert found["age"].dropna().tolist() == ages[:5] and found["rt"].count() == len(ages)
+
+
+@pytest.mark.parametrize("cells", [[23, 45, 99, 28, 52, 61], [-9, -3, 0, 2, 5, 8], [99, 10, 5, 6], [999] * 6])
+def test_nines_among_numbers_like_them_are_numbers(cells):
+    assert not reading(one_column(cells)).doubts
+
+
+@pytest.mark.parametrize("gap", ["?", "missing", "n.a.", "--", "[]", "#WERT!", "#ERROR!"])
+def test_what_people_and_spreadsheets_write_for_a_missing_number(gap):
+    assert table(one_column([1, 0, gap, 1, gap]))["x"].dropna().tolist() == [1, 0, 1]
+
+
+def test_a_typed_none_may_be_zero_and_is_not_lost():
+    assert table(one_column(["none", 1, 2, "none"]))["x"].tolist() == ["none", "1", "2", "none"]
+
+
+def test_labels_given_once_can_be_filled_down():
+    pivoted = "sex,smokes,n\nmen,yes,10\n,no,20\nwomen,yes,5\n,no,26\n"
+    assert answered(pivoted, "Fill").equals(table("\n".join(["sex,smokes,n", *COUNTS])))
+    assert not reading("sex,n\nmen,1\n,2\nwomen,3\nmen,4\n,5\n").doubts
+
+
+@pytest.mark.parametrize("slip", ["no answer.", "no  answer", "noanswer", "No answer"])
+def test_slips_in_a_level_can_be_merged(slip):
+    found = answered(one_column(["no answer", slip, "no answer", "1 12", "11 2"]), "Merge")
+    assert found["x"].tolist() == ["no answer"] * 3 + ["1 12", "11 2"]
+
+
+def test_an_id_that_lost_its_zeros_is_pointed_out():
+    assert answered(one_column(["01", "02", "1", "10"]), "They are one")["x"].tolist() == [1, 2, 1, 10]
+
+
+@pytest.mark.parametrize("footer", ["Confidential,,", "Exported by,Ann,\nDate,2024-01-01,", "extraInfo\nsession,001"])
+def test_details_under_the_table_are_left_out_and_can_be_kept(footer):
+    text = "\n".join(["sex,smokes,n", *COUNTS, "", footer])
+    assert rows(text) == rows("\n".join(["sex,smokes,n", *COUNTS]))
+    (doubt,) = reading(text).doubts
+    assert len(table(text, uneven="fill", **doubt.choices[0].changes)) == 5 + footer.count("\n")
+
+
+def test_sparse_rows_after_a_blank_one_are_data():
+    assert len(table("name,group,y\nAnn,a,1\nBo,b,0\n\nCy,a,\nDi,b,\n")) == 4
+
+
+SURVEY = 'Q1,Q2\nAge?,Smoke?\n"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"\n23,Yes\n31,No\n'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SURVEY * 2,
+        (SURVEY * 2).replace("\n", "\r\r\n"),
+        (SURVEY * 2).replace("\n", "\n\n"),
+        '\ufeff"Q1","Q2"\n23,Yes\n31,No\n' * 2,
+        "Q1,Q2\n23,Yes\n31,No\nq1,q2\n23,Yes\n31,No\n",
+    ],
+)
+def test_files_joined_end_to_end(text):
+    assert table(text).to_dict("list") == {"Q1": [23, 31] * 2, "Q2": ["Yes", "No"] * 2}
+
+
+def test_names_repeated_in_another_order_are_refused():
+    assert "line 4" in str(reading("id,a,b\n1,x,p\n2,y,q\nid,b,a\n3,p,x\n").refusal)
+
+
+def test_a_row_of_values_that_equal_the_names_is_kept():
+    assert len(table("A,B\nA,A\nA,B\nB,B\nB,C\nC,A\n", header_row=1)) == 5
+
+
+@pytest.mark.parametrize(("cells", "separator"), [(["5.210", "12.400"], ";"), (["980", "1.250"], "\t")])
+def test_points_that_may_mark_thousands_are_a_question(cells, separator):
+    assert "decimal mark" in str(reading(one_column(cells, separator)).refusal)
+
+
+@pytest.mark.parametrize(("income", "expected"), [("5.035", 5035), (5.035, 5.035)])
+def test_a_sheet_tells_its_own_numbers_from_typed_ones(tmp_path, income, expected):
+    with xlsxwriter.Workbook(tmp_path / "typed.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([("rt", "income"), ("1,74", income), ("0,5", 900)]):
+            sheet.write_row(at, 0, row)
+    assert engine.read(tmp_path / "typed.xlsx")["income"].tolist() == [expected, 900]
+
+
+def test_pcibex_results_that_a_spreadsheet_padded():
+    text = (Path(__file__).parents[2] / "files" / "pcibex_results.csv").read_text(encoding="utf-8")
+    assert table(text.replace("\n", ",,\n")).equals(table(text))

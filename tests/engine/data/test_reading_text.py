@@ -64,10 +64,16 @@ def test_another_way_of_writing_gives_the_same_table(name):
     pd.testing.assert_frame_equal(table(VARIANTS[name]), table(CLEAN))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 def test_encodings(tmp_path, encoding):
     (path := tmp_path / "data.csv").write_text(CLEAN, encoding)
     assert list(engine.read(path)["town"]) == ["Köln", "None", "Old Town", "Köln"]
+
+
+@pytest.mark.parametrize("word", ["allá", "niño", "enää", "größer", "Énumère", "Hlýða"])
+def test_a_short_western_file_is_not_taken_for_another_script(tmp_path, word):
+    (path := tmp_path / "data.csv").write_text(f"id,word\n1,{word}\n2,yes\n", "cp1252")
+    assert engine.read(path)["word"][0] == word
 
 
 def test_another_encoding_can_be_named(tmp_path):
