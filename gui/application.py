@@ -39,7 +39,7 @@ def application() -> QApplication:
     sys.setswitchinterval(0.0005)  # painting calls Python often, and each call waits this long for a busy worker
     # The collector would otherwise run on a worker thread now and then, and destroy widgets there.
     gc.disable()
-    gc.freeze()
+    QTimer.singleShot(0, gc.freeze)  # the libraries and the window stay, so later collections need not search them
     collector = QTimer(app, interval=1000)
     collector.timeout.connect(_collect)
     collector.start()

@@ -102,9 +102,19 @@ def style_sheet() -> str:
         QToolButton[popupMode="2"]::menu-indicator {{ subcontrol-position: right center; }}
         QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; button-layout: 3; }}
         QMenu::separator {{ height: 1px; margin: 3px 8px; background: {c.line}; }}
+        QLineEdit[frame="true"] {{ padding: 1px 0; }}
+        QLineEdit[frame="true"], QPlainTextEdit[frameShape="6"], QListView[frameShape="6"] {{
+            border: 1px solid {c.line}; border-radius: 2px;
+        }}
+        QLineEdit[frame="true"]:focus, QPlainTextEdit[frameShape="6"]:focus, QListView[frameShape="6"]:focus {{
+            border-color: {c.accent};
+        }}
         QTableView {{ gridline-color: {c.line}; }}
         QListView {{ qproperty-iconSize: 16px; }}
         QToolBar {{ qproperty-iconSize: 20px; }}
+        QDockWidget {{ titlebar-close-icon: {_image("close")}; titlebar-normal-icon: {_image("float")}; }}
+        QDockWidget::close-button, QDockWidget::float-button {{ border: none; icon-size: 16px; }}
+        QDockWidget::close-button:hover, QDockWidget::float-button:hover {{ background: {c.line}; }}
         QDockWidget::title {{ padding: 5px 8px; background: {c.window}; }}
         QMainWindow::separator {{ background: {c.line}; width: 1px; height: 1px; }}
         QStatusBar {{ border-top: 1px solid {c.line}; }}
@@ -114,7 +124,7 @@ def style_sheet() -> str:
         }}
         QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
             width: 12px; height: 12px; border: 1px solid {c.accent}; border-radius: 2px; background: {LIGHT.accent};
-            image: url("{resources.TICK.as_posix()}");
+            image: {_image("tick")};
         }}
         QCheckBox::indicator:checked:focus {{ border-color: {c.text}; }}
         QCheckBox::indicator:checked:disabled {{ border-color: {GREY}; background: {GREY}; }}
@@ -143,3 +153,7 @@ def style_sheet() -> str:
             border-top: 1px solid {c.muted}; border-bottom: 1px solid {c.line};
         }}
     """
+
+
+def _image(name: str) -> str:
+    return f'url("{resources.ICON.with_stem(name).as_posix()}")'

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QThread, Signal, Slot
+from PySide6.QtCore import QObject, QThread, QTimer, Signal, Slot
 from shiboken6 import isValid
 
 from engine.errors import Cancelled, InputError
@@ -56,7 +56,8 @@ class Worker(QThread):
         if older := self._jobs.pop(key, None):
             older.progress.cancel()
         self._jobs[key] = job = Job(label, work, done, refused, Progress(partial(self._reported.emit, key)))
-        self._queue.put((key, job))
+        # Views that are still being redrawn for this change would have to share the interpreter with the job.
+        QTimer.singleShot(0, self, partial(self._queue.put, (key, job)))
         if len(self._jobs) == 1:
             self.status = (label, None)
         self.changed.emit()

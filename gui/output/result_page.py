@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
@@ -14,6 +14,7 @@ from gui.widgets import button, label, tooltip
 
 LOOKS = {"finding": "", "body": "", "note": "muted", "heading": "heading", "code": "code"}
 TABLES_AT_ONCE = 3  # about a screenful
+LAYOUT_DEPTH = 5  # from a table up to the scroll area
 
 
 class ResultPage(QFrame):
@@ -71,6 +72,9 @@ class ResultPage(QFrame):
             self._layout.insertWidget(end, widget)
             widget.show()
             n_tables -= isinstance(block, Table)
+        # A new height climbs one parent in each turn of the event loop, and a half-grown page would be painted.
+        for _ in range(LAYOUT_DEPTH):
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         if self._waiting and self.isVisible():
             self._timer.start()
 
