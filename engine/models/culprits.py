@@ -18,7 +18,12 @@ MOST_SEARCHED = 300_000  # terms x rows x linear predictors; in larger problems 
 
 
 def culprits(model: Model, separation: Separation) -> str:
-    """A sentence. It names the simplest cells that lack an outcome, and predictors for whatever they do not explain."""
+    kind = "Complete" if separation.complete else "Quasi-complete"
+    return f"{kind} separation of {model.outcome.name}: {separation_facts(model, separation)}."
+
+
+def separation_facts(model: Model, separation: Separation) -> str:
+    """The simplest cells that lack an outcome, and predictors for whatever they do not explain."""
     unexplained, facts = separation.rows.copy(), []
     for term in filter(None, model.design.terms):
         if not unexplained.any() or not _has_cells(model, term):
@@ -36,8 +41,7 @@ def culprits(model: Model, separation: Separation) -> str:
         extent = "" if separation.complete else " in some rows"
         facts.append(f"{listed(columns) or 'the model'} {verb if columns else 'predicts'} it perfectly{extent}")
     more = f"; and {len(facts) - MOST_NAMED:,} more" if len(facts) > MOST_NAMED else ""
-    kind = "Complete" if separation.complete else "Quasi-complete"
-    return f"{kind} separation of {model.outcome.name}: {'; '.join(facts[:MOST_NAMED])}{more}."
+    return "; ".join(facts[:MOST_NAMED]) + more
 
 
 def _has_cells(model: Model, term: Term) -> bool:

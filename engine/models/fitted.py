@@ -107,6 +107,10 @@ class FittedModel:
         return self.penalised and not self.solution.estimator.for_mixed and firth_applies(self.model.problem)
 
     @property
+    def is_singular(self) -> bool:
+        return any(group.rank < len(group.covariance) for group in self.estimate.groups)
+
+    @property
     def is_robust(self) -> bool:
         return self.model.spec.robust or bool(self.model.spec.cluster)
 

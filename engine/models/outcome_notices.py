@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from engine.data.columns import level_name
 from engine.design.frame import Factor
 from engine.design.terms import variables_of
 from engine.models.family_choice import (
@@ -16,9 +17,9 @@ from engine.models.family_choice import (
     is_table,
 )
 from engine.models.setup import Model
-from engine.models.spec import FamilyName
+from engine.models.spec import FamilyName, ModelSpec
 from engine.results.blocks import Notice, Remedy
-from engine.results.formats import counted, format_cell
+from engine.results.formats import counted, format_cell, listed
 
 TREAT_AS: dict[FamilyName, str] = {
     "poisson": "counts",
@@ -32,11 +33,15 @@ def outcome_notices(model: Model) -> list[Notice]:
     return [notice for notice in (_guessed_family(model), _forgotten_counts(model)) if notice]
 
 
+def _treated_as(spec: ModelSpec, family: FamilyName) -> Remedy:
+    return spec.but(family=family, link=None).as_remedy(f"Treat it as {TREAT_AS[family]}")
+
+
 def other_families(model: Model, *families: FamilyName) -> tuple[Remedy, ...]:
     """Those that could take this numeric outcome."""
     spec, y = model.spec, model.frame.numbers(model.outcome.name)
     return tuple(
-        spec.but(family=family, link=None).as_remedy(f"Treat it as {TREAT_AS[family]}")
+        _treated_as(spec, family)
         for family in families
         if not spec.formula.offsets and (y.max() <= MOST_SCALE_POINTS or family in ("poisson", "gaussian"))
     )
@@ -56,8 +61,10 @@ def _guessed_family(model: Model) -> Notice | None:
         return None
     if are_proportions(y):
         return _proportions(model)
-    if spec.formula.offsets or spec.weights or not could_be_counts(y):
+    if spec.formula.offsets or spec.weights:
         return None
+    if not could_be_counts(y):
+        return _few_values(model)
     if is_table(model.frame, spec):
         text = f"{name} was taken for a measurement. If it holds the counts of a table, use a log-linear model."
         return Notice(text, "info", other_families(model, "poisson")) if family == "gaussian" else None
@@ -71,6 +78,20 @@ def _guessed_family(model: Model) -> Notice | None:
         meaning, others = TREAT_AS["gaussian"], other_families(model, "poisson")
     text = f"{name} ({y.min():g} to {y.max():g}) is not spread as counts are, so it was taken for {meaning}."
     return Notice(text, "info", others)
+
+
+def _few_values(model: Model) -> Notice | None:
+    """Such as 0, 1 and a stray -1, or a scale from -3 to 3."""
+    name, spec = model.outcome.name, model.spec
+    values = np.unique(model.frame.numbers(name))
+    if len(values) > MOST_SCALE_POINTS or 2 * len(values) > model.n_obs:
+        return None
+    text = (
+        f"{name} was taken for a measurement, although it has only the values "
+        f"{listed([level_name(value) for value in values], MOST_SCALE_POINTS)}. If one of them marks a missing "
+        "answer, make it missing."
+    )
+    return Notice(text, "warning", (_treated_as(spec, "ordinal"), _treated_as(spec, "multinomial")))
 
 
 def _proportions(model: Model) -> Notice:

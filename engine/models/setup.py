@@ -151,10 +151,11 @@ def _refuse_identifiers(encoders: Mapping[Variable, Encoder], family: Family) ->
     for variable, encoder in encoders.items():
         is_saturated = isinstance(encoder, FactorEncoder) and len(encoder.levels) == family.sizes.sum()
         if is_saturated and family.name != "poisson":
-            raise InputError(
-                f'"{variable.column}" is different in every observation, as an identifier is, so it cannot be a '
-                "predictor. Remove it."
-            )
+            raise identifier_error(variable.column, "a predictor")
+
+
+def identifier_error(name: str, role: str) -> InputError:
+    return InputError(f'"{name}" is different in every observation, as an identifier is, so it cannot be {role}.')
 
 
 def _require_residuals(problem: Problem, family: Gaussian, name: str) -> None:

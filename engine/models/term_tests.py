@@ -9,8 +9,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.design.codings import Coding, coding_matrix
+from engine.design.editing import has_term
 from engine.design.matrices import FactorEncoder, NumberEncoder
-from engine.design.terms import Term, Variable, contains, term_label
+from engine.design.terms import Term, Variable, contains, factorial, term_label
 from engine.models.fitted import FittedModel
 from engine.progress import Progress
 from engine.stats.families import Ordinal
@@ -104,6 +105,16 @@ def term_tests(fit: FittedModel, kind: TestType, statistic: Statistic, progress:
         progress.report(f"Testing {term_label(term)}", done / len(terms))
         tests[term] = after_all_but_its_interactions(term) if kind == "II" else after_all_others(term)
     return tests
+
+
+def lacking_terms(fit: FittedModel, term: Term) -> list[Term]:
+    """The simpler terms that the model leaves out, so that the term's test covers them too. () is the intercept."""
+    formula, encoders = fit.model.spec.formula, fit.model.encoders
+    if len(term) > 1:
+        return [lower for lower in factorial(term) if not has_term(formula.terms, lower)]
+    others = (other[0] for other in formula.terms if len(other) == 1 and other != term)
+    has_constant = formula.intercept or formula.strata or any(isinstance(encoders[v], FactorEncoder) for v in others)
+    return [] if has_constant else [()]
 
 
 def type2_tests(fit: FittedModel, progress: Progress) -> dict[Term, ChiSquareTest]:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from engine.analyses.resampling.power import PlanAnalysis
+from engine.analyses.resampling.plan import PlanAnalysis
 from engine.models.study_plan import Plan
 from gui.commands import Commands
 from gui.errors import show_error

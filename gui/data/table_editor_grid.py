@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.analyses.tables.blocks import with_totals
 from engine.analyses.tables.typed import expected_counts
-from engine.analyses.tables.wording import with_totals
 from engine.data.typed_table import COLUMN, LAYER, ROW, CountTable
 from engine.data.typed_table_text import parse_count
 from engine.errors import InputError

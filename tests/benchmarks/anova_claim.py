@@ -5,7 +5,7 @@ import sys
 import pandas as pd
 from scipy import special
 
-from engine.analyses.resampling.power import PlanAnalysis
+from engine.analyses.resampling.plan import PlanAnalysis
 from engine.analyses.resampling.power_page import Simulation
 from engine.models.study_plan import Plan, Spread
 from engine.progress import Progress

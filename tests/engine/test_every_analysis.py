@@ -1,11 +1,13 @@
 """What holds for every analysis in the registry, so that a new one is covered without editing this file."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import engine
 from engine.analyses import analysis_from_json, registry
 from engine.data.columns import kind_of
 from engine.errors import Cancelled, InputError
@@ -39,6 +41,18 @@ def test_renaming_columns_changes_no_number(kind):
         analysis = analysis.renamed(old, new)
     renamed = analysis.run(table[list(names)].rename(columns=names), Progress())
     assert numbers(renamed) == pytest.approx(numbers(result), nan_ok=True)
+
+
+@every_analysis
+def test_every_page_speaks_alike(kind):
+    table, analysis = kind.demonstration()
+    result = analysis.run(table, Progress())
+    for block in (block for block in result.blocks if isinstance(block, Table)):
+        names = [heading.name for heading in block.headings]
+        assert not any("95%" in name for name in names), block.title
+        assert ("Lower" in names) == ("Lower and Upper are the 95%" in block.note), block.title
+    assert result.methods.startswith("We ") and result.methods.endswith(f"LogitLab {engine.__version__}.")
+    assert "X²" not in result.write_up and not re.search(r"CI [^[]", result.write_up)
 
 
 @every_analysis

@@ -12,10 +12,14 @@ from engine.analyses.model.effect_sizes import EffectSizes
 from engine.analyses.model.extras import Extras, extra_blocks
 from engine.analyses.model.findings import findings
 from engine.analyses.model.proportional_odds import proportional_odds_blocks
-from engine.analyses.model.random_blocks import RandomOutput, random_blocks
+from engine.analyses.model.random_blocks import RandomOutput, random_plots, random_tables
 from engine.analyses.model.reporting import methods, write_up
 from engine.analyses.model.tables import coding_tables, coefficient_table, global_table, term_table
-from engine.analyses.model.vocabulary import subtitle, test_name, title
+from engine.analyses.model.vocabulary import (
+    subtitle,
+    tests_name,
+    title,
+)
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula, variables_of
 from engine.models.fitted import fit_model, fitting
@@ -97,7 +101,7 @@ class ModelAnalysis(ModelBased, frozen=True, tag="model"):
         parallel_notices, parallel_tables = proportional_odds_blocks(fit, progress)
         sizes = EffectSizes(fit, progress)
 
-        blocks: list[Block] = [*findings(sizes, tests, linearity), *fit.notices, *parallel_notices]
+        blocks: list[Block] = [*findings(sizes, tests, linearity, statistic), *fit.notices, *parallel_notices]
         blocks += check_notices(fit, progress)
         blocks.append(coefficient_table(fit))
         if wanted.crude:
@@ -106,15 +110,15 @@ class ModelAnalysis(ModelBased, frozen=True, tag="model"):
             blocks.append(term_table(fit, tests, linearity, wanted.test_type, statistic))
         if whole:
             blocks.append(global_table(fit, whole))
-        blocks += [*parallel_tables, *random_blocks(fit, self.random_output, progress)]
-        blocks += extra_blocks(fit, self.extras, progress)
+        blocks += [*parallel_tables, *random_tables(fit, self.random_output, progress)]
+        blocks += [*extra_blocks(fit, self.extras, progress), *random_plots(fit, self.random_output)]
         blocks += coding_tables(fit) if wanted.coding_matrices else []
         blocks.append(Text(str(self.model.formula), "code"))
 
         overall = next(iter(whole.values()), None)
         if overall is None and len(tests) > 1 and not fit.is_mixed:
             overall = whole_model_test(fit, statistic, progress)
-        tests_used = f"Type {wanted.test_type} {test_name(fit, statistic)} tests"
+        tests_used = tests_name(fit, wanted.test_type, statistic)
         paragraphs = methods(fit, tests_used), write_up(sizes, tests, tests_used, overall)
         return Result(title(fit), subtitle(fit), tuple(blocks), *paragraphs)
 

@@ -6,11 +6,17 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-import engine
 from engine.analyses.model.analysis import ModelBased
 from engine.analyses.model.tables import tests_table
 from engine.analyses.model.vocabulary import coefficient_labels, method_name, model_name, modelled, sample, test_name
-from engine.analyses.phrases import capitalised, evidence, test_phrase
+from engine.analyses.phrases import (
+    capitalised,
+    evidence,
+    methods_of,
+    sentences,
+    test_phrase,
+    write_up_of,
+)
 from engine.data.simulated import simulated_trials
 from engine.design.editing import has_term
 from engine.design.terms import Formula, term_label
@@ -77,11 +83,14 @@ class ModelComparison(ModelBased, frozen=True, tag="model_comparison"):
         left_out = last.model.frame.left_out()
         return Result(
             f"Comparison of {len(fits)} models of {modelled(last)}",
-            " ".join(filter(None, [f"All use the same {sample(last)}.", left_out, f"Fitted by {method_name(last)}."])),
+            sentences(f"All use the same {sample(last)}.", left_out, f"Fitted by {method_name(last)}."),
             tuple(blocks),
-            f"We compared {len(fits)} models of the same {sample(last)} by AIC and BIC, and tested each against the "
-            f"one before where they were nested: {'; '.join(listing)}. {left_out}{' ' * bool(left_out)}All were fitted "
-            f"by {method_name(last)} in LogitLab {engine.__version__}.",
+            methods_of(
+                left_out,
+                f"We compared {len(fits)} models of the same {sample(last)} by AIC and BIC, and tested each against "
+                f"the one before where they were nested: {'; '.join(listing)}.",
+                f"All were fitted by {method_name(last)}.",
+            ),
             _write_up(fits, tests) if sound else "",
         )
 
@@ -105,7 +114,7 @@ def _findings(fits: list[FittedModel], tests: dict[tuple[int, int], Test]) -> li
         " and BIC." if best == by_bic else f", and model {by_bic} the lowest BIC."
     )
     if close := [str(index + 1) for index in np.flatnonzero(aic < aic.min() + CLOSE_AIC) if index + 1 != best]:
-        sentence += f" AIC hardly tells it from {'model' if len(close) == 1 else 'models'} {listed(close)}."
+        sentence += f" AIC hardly tells model {best} from {'model' if len(close) == 1 else 'models'} {listed(close)}."
     return [sentence] + [
         evidence(
             f"model {larger}{_additions(fits[smaller - 1], fits[larger - 1])} fits better than model {smaller}", test.p
@@ -135,13 +144,13 @@ def _criteria_plot(fits: list[FittedModel]) -> Plot:
 
 
 def _write_up(fits: list[FittedModel], tests: dict[tuple[int, int], Test]) -> str:
-    sentences = [
+    verdicts = [
         f"Model {larger} {'fitted' if test.p < ALPHA else 'did not fit'} significantly better than model {smaller}, "
         f"{test_phrase(test)}."
         for (smaller, larger), test in tests.items()
     ]
-    values = listed([f"{format_cell(fit.aic, 'statistic')}" for fit in fits], MOST_MODELS)
-    return " ".join([*sentences, f"In order, the models' AIC values were {values}."])
+    values = listed([format_cell(fit.aic, "statistic") for fit in fits], MOST_MODELS)
+    return write_up_of(*verdicts, f"In order, the models' AIC values were {values}.")
 
 
 def _notices(fits: list[FittedModel]) -> list[Notice]:

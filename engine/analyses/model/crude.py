@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.model.vocabulary import coefficient_labels, interval_name, scale_of
+from engine.analyses.phrases import limit_headings, limits_note
 from engine.design.terms import Term, contains, term_label
 from engine.models.fitted import FittedModel, fit_model
 from engine.models.profile import with_intervals
@@ -37,9 +38,9 @@ def crude_block(data: pd.DataFrame, fit: FittedModel, progress: Progress) -> Blo
         for (label, *before), (_, *after) in zip(_rows(crude, term), _rows(fit, term), strict=True):
             rows.append((label, *before, *after))
     kind: Format = "ratio" if ratio else "number"
-    each: list[tuple[str, Format]] = [("Lower", kind), ("Upper", kind), ("p", "p")]
+    each: list[tuple[str, Format]] = [*limit_headings(kind).items(), ("p", "p")]
     columns: list[tuple[str, Format]] = [("Term", "text"), ("Crude", kind), *each, ("Adjusted", kind), *each]
-    note = f"With 95% {interval_name(fit)} intervals and the coefficients' p. Both use the same rows."
+    note = f"{limits_note(interval_name(fit))} Each p is that of the coefficient. Both use the same rows."
     if len(alone) < len(terms):
         note += " Predictors in an interaction have no single adjusted effect, and are left out."
     if penalised:

@@ -6,7 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.analyses.model.vocabulary import coefficient_labels, link_name, link_outcomes, modelled, scale_of
+from engine.analyses.model.vocabulary import (
+    coefficient_labels,
+    group_names,
+    is_effect,
+    link_name,
+    link_outcomes,
+    modelled,
+    scale_of,
+)
 from engine.arrays import Floats, Integers
 from engine.data.columns import level_name
 from engine.models.fitted import FittedModel
@@ -177,7 +185,7 @@ def effect_plots(fit: FittedModel, plotted: tuple[str, ...]) -> list[Plot]:
     others = [*predictor_columns(fit), *(variable.column for variable in fit.model.spec.formula.offsets)]
     others = [column for column in dict.fromkeys(others) if column not in shown]
     held = f", at the average {listed(others, 3)}" * bool(others)
-    groups = listed([grouping.name for grouping in fit.model.groupings], 3)
+    groups = group_names(fit, 3)
     dropped = f" Too many levels to split by {listed(crowded)}." * bool(crowded)
 
     response = Response(fit, effects.grid, averaged=True).prediction()
@@ -211,9 +219,7 @@ def effect_plots(fit: FittedModel, plotted: tuple[str, ...]) -> list[Plot]:
 
 
 def forest_plot(fit: FittedModel) -> list[Plot]:
-    rows, ratio = fit.coefficients, scale_of(fit).ratio
-    rows = rows[len(fit.model.outcome.levels) - 1 :] if fit.family.name == "ordinal" else rows
-    rows = rows[(rows["term"] != "(Intercept)") & rows["estimate"].notna()]
+    rows, ratio = fit.coefficients[is_effect(fit)], scale_of(fit).ratio
     if rows.empty:
         return []
     first = f"The first {MOST_IN_FOREST} of {len(rows):,}. " * (len(rows) > MOST_IN_FOREST)

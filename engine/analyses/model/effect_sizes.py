@@ -12,12 +12,13 @@ from engine.arrays import Floats
 from engine.data.columns import level_name
 from engine.design.codings import reference_level
 from engine.design.matrices import FactorEncoder
-from engine.design.terms import Variable, contains
+from engine.design.terms import Term, Variable, contains
 from engine.models.fitted import FittedModel
 from engine.models.grids import GridMaker
 from engine.models.predictions import combine
 from engine.models.profile import profiler
 from engine.progress import Progress
+from engine.results.formats import format_cell
 from engine.stats.inference import exponentiated
 from engine.stats.profile import Profile
 
@@ -83,13 +84,28 @@ class EffectSizes:
         if variable.transform not in ("", "center"):
             return []
         rise = 1.0 if 1 <= spread < 100 else 10 ** np.floor(np.log10(spread / 5))
-        return [Step((mean, mean + rise), f"each rise of {level_name(rise)} in {name}")]
+        return [Step((mean, mean + rise), f"each rise of {format_cell(rise, 'precise')} in {name}")]
 
     def effects(self, variable: Variable, where: tuple[tuple[str, Any], ...] = ()) -> list[Effect]:
         """Of each step, on each linear predictor; of many, only the clearest. None if any cannot be estimated."""
         if (variable, where) not in self._known:
             self._known[variable, where] = self._effects(variable, dict(where))
         return self._known[variable, where]
+
+    def simple_effects(self, variable: Variable, other: Variable) -> dict[str, list[Effect]]:
+        """At each level of the one predictor that it interacts with, where they are few enough for words."""
+        levels = self.levels(other)
+        is_simple = self.partners(variable) == [other] and len(self.steps(variable)) == self.fit.family.width == 1
+        if not is_simple or len(levels) > MOST_EFFECTS:
+            return {}
+        each = {written: self.effects(variable, ((other.column, level),)) for level, written in levels.items()}
+        return {f"{other.column} = {written}": effects for written, effects in each.items() if effects}
+
+    def focus_first(self, term: Term) -> Term:
+        """An interaction's predictors, led by the one whose effect is best described at the levels of the other."""
+        first, second, *others = term
+        swap = not others and (len(self.steps(first)) != 1 or not self.levels(second)) and self.levels(first)
+        return (second, first) if swap else term
 
     def is_selection(self, variable: Variable) -> bool:
         return len(self.steps(variable)) * self.fit.family.width > MOST_EFFECTS

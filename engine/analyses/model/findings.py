@@ -2,24 +2,42 @@
 
 from collections.abc import Mapping
 
-from engine.analyses.model.effect_sizes import MOST_EFFECTS, Effect, EffectSizes
-from engine.analyses.model.vocabulary import modelled, scale_of
-from engine.analyses.phrases import capitalised, evidence
-from engine.design.terms import Term, Variable, contains, variables_of
+from engine.analyses.model.effect_sizes import Effect, EffectSizes
+from engine.analyses.model.vocabulary import (
+    group_names,
+    lacking_phrase,
+    modelled,
+    scale_of,
+)
+from engine.analyses.phrases import (
+    capitalised,
+    evidence,
+    sentences,
+)
+from engine.design.terms import Term, Variable, contains, term_label, variables_of
+from engine.models.fitted import FittedModel
+from engine.models.grids import make_grid
+from engine.models.predictions import Response
+from engine.models.term_tests import Statistic
 from engine.results.blocks import Text
 from engine.results.formats import format_cell, interval_phrase, listed, p_phrase
 from engine.stats.inference import ALPHA, Test
+from engine.stats.residuals import has_categories
 
 MOST_SENTENCES = 6
 
 
-def findings(sizes: EffectSizes, tests: Mapping[Term, Test], linearity: Mapping[Variable, Test]) -> list[Text]:
+def findings(
+    sizes: EffectSizes, tests: Mapping[Term, Test], linearity: Mapping[Variable, Test], statistic: Statistic
+) -> list[Text]:
     fit = sizes.fit
     if not fit.converged:
         return []
+    if not fit.model.spec.formula.terms:
+        return [Text(sentence, "finding") for sentence in overall_level(fit)]
     tested = [term for term, test in tests.items() if test.p >= 0]  # not NaN
     shown = sorted(tested, key=lambda term: tests[term].p)[:MOST_SENTENCES]
-    sentences = [
+    found = [
         _interaction(sizes, term, tests) if len(term) > 1 else _main_effect(sizes, term[0], tests, linearity)
         for term in tested
         if term in shown
@@ -28,21 +46,49 @@ def findings(sizes: EffectSizes, tests: Mapping[Term, Test], linearity: Mapping[
     if shown and len(variables_of(tested)) > max(map(len, tested)):
         notes.append("Each comparison holds the other predictors fixed.")
     if shown and fit.is_mixed and fit.family.name != "gaussian":
-        notes.append(f"Effects are for a typical {listed([grouping.name for grouping in fit.model.groupings])}.")
+        notes.append(f"Effects are for a typical {group_names(fit)}.")
+    if shown and statistic == "lr" and not fit.profiled:
+        notes.append("Each p is from a likelihood-ratio test, and the intervals are Wald's.")
     if len(tested) > len(shown):
         notes.append(f"These are the {len(shown)} clearest of {len(tested)} terms.")
-    return [Text(sentence, "finding") for sentence in sentences] + [Text(" ".join(notes), "note")] * bool(notes)
+    return [Text(sentence, "finding") for sentence in found] + [Text(" ".join(notes), "note")] * bool(notes)
+
+
+def overall_level(fit: FittedModel) -> list[str]:
+    """What a model without predictors finds."""
+    if has_categories(fit.family) or fit.model.spec.formula.offsets:
+        return []
+    found = Response(fit, make_grid(fit, {})).prediction()
+    typical = f" for a typical {group_names(fit)}" * (fit.is_mixed and fit.family.name != "gaussian")
+    interval = interval_phrase(found.lower.item(), found.upper.item(), "number")
+    what = f"{scale_of(fit).response.lower()} of {modelled(fit)}"
+    return [f"The {what} was {format_cell(found.estimate.item())}{typical} ({'Wald ' * bool(fit.profiled)}{interval})."]
+
+
+def _with_lacking_terms(fit: FittedModel, term: Term, test: Test) -> str:
+    """For a term whose test is not that of its effect alone; otherwise nothing."""
+    if not (lacking := lacking_phrase(fit, term)):
+        return ""
+    claim = evidence(f"the coefficients of {term_label(term)} are not all 0", test.p)
+    what = "interaction" if len(term) > 1 else "effect"
+    return f"{claim} The model lacks {lacking}, so that is not a test of the {what} alone."
 
 
 def _main_effect(
     sizes: EffectSizes, variable: Variable, tests: Mapping[Term, Test], linearity: Mapping[Variable, Test]
 ) -> str:
-    test, effects = tests[variable,], sizes.effects(variable)
+    fit, test, effects = sizes.fit, tests[variable,], sizes.effects(variable)
     averaged = averaged_over(sizes, variable)
-    hidden = any(contains(term, (variable,)) and other.p < ALPHA for term, other in tests.items())
+    if claim := _with_lacking_terms(fit, (variable,), test):
+        return f"{claim} {capitalised(describe(sizes, effects, averaged))}." if len(effects) == 1 else claim
+    interactions = (term for term in tests if contains(term, (variable,)) and not lacking_phrase(fit, term))
+    hidden = any(tests[term].p < ALPHA for term in interactions)
     caution = " This average hides the interaction." * hidden
     # An average over an interaction is not the hypothesis that the term's test has, so the two are kept apart.
-    related = evidence(f"{sizes.fit.model.outcome.name} is related to {variable.column}", test.p)
+    name = variable.column
+    if forms := [other.label for other in fit.model.design.encoders if other.column == name and other != variable]:
+        name = f"{variable.label} beyond {listed(forms)}"
+    related = evidence(f"{fit.model.outcome.name} is related to {name}", test.p)
     if variable in linearity and linearity[variable].p >= 0:
         return f"{related} {evidence('the relation departs from a straight line', linearity[variable].p)}"
     if len(effects) != 1 or sizes.is_selection(variable):
@@ -69,19 +115,13 @@ def averaged_over(sizes: EffectSizes, variable: Variable) -> str:
 
 
 def _interaction(sizes: EffectSizes, term: Term, tests: Mapping[Term, Test]) -> str:
-    test, (first, *others) = tests[term], term
-    if len(term) == 2 and (len(sizes.steps(first)) != 1 or not sizes.levels(others[0])) and sizes.levels(first):
-        first, others = others[0], [first]
+    test, (first, *others) = tests[term], sizes.focus_first(term)
     names = f"{'the combination of ' * (len(others) > 1)}{listed([other.label for other in others])}"
-    sentence = evidence(f"the effect of {first.label} depends on {names}", test.p)
-    levels = sizes.levels(others[0])
-    is_simple = sizes.partners(first) == others and len(others) == 1 and len(sizes.steps(first)) == 1
-    if not (test.p < ALPHA and is_simple and sizes.fit.family.width == 1 and len(levels) <= MOST_EFFECTS):
-        return sentence
-    for level, written in levels.items():
-        if effects := sizes.effects(first, ((others[0].column, level),)):
-            sentence += f" Where {others[0].column} = {written}, {describe(sizes, effects)}."
-    return sentence
+    claim = _with_lacking_terms(sizes.fit, term, test) or evidence(
+        f"the effect of {first.label} depends on {names}", test.p
+    )
+    simple = sizes.simple_effects(first, others[0]) if test.p < ALPHA else {}
+    return sentences(claim, *(f"Where {where}, {describe(sizes, effects)}." for where, effects in simple.items()))
 
 
 def describe(sizes: EffectSizes, effects: list[Effect], qualifier: str = "", p: str = "") -> str:
@@ -93,15 +133,10 @@ def describe(sizes: EffectSizes, effects: list[Effect], qualifier: str = "", p: 
         direction = "higher" if value >= 0 else "lower"
         if scale.ratio:
             size, joint, interval = f"{format_cell(value, 'ratio')} times as high", "as", interval_phrase(lower, upper)
-        elif sizes.fit.family.name == "gaussian":
-            lower, upper = (lower, upper) if value >= 0 else (-upper, -lower)
-            size, joint = f"{format_cell(abs(value), 'ratio')} {direction}", "than"
-            interval = interval_phrase(lower, upper)
         else:
             size, joint = direction, "than"
-            interval = (
-                f"{scale.link.lower()} difference {format_cell(value)}, {interval_phrase(lower, upper, 'number')}"
-            )
+            difference = "difference" if sizes.fit.family.name == "gaussian" else f"{scale.link.lower()} difference"
+            interval = f"{difference} {format_cell(value)}, {interval_phrase(lower, upper, 'number')}"
         if parts and effect.category and all(other.step == step for other in effects):
             parts.append(f'those of "{effect.category}" {size} ({interval})')
             continue

@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.analyses.model.vocabulary import scale_of
+from engine.analyses.phrases import limit_headings, limits_note
 from engine.arrays import Floats
 from engine.models.fitted import FittedModel
 from engine.models.goodness import Goodness, Split, classification, fitted_values, splits
@@ -66,7 +67,7 @@ def fit_measures(goodness: Goodness) -> list[Block]:
     }
     if fit.family.name != "gaussian":
         pearson = pearson_chi_square(fit.family, fit.linear_predictor, fit.estimate.extra)
-        deviances["Pearson χ²"] = (pearson, "statistic")
+        deviances["Pearson X²"] = (pearson, "statistic")
     shares = dict(goodness.r_squared)
     if fit.family.name == "binomial":
         shares["Tjur R²"] = splits(fit)[0].tjur
@@ -107,10 +108,10 @@ def concordance_blocks(fit: FittedModel) -> list[Block]:
         }
     each = {name: split.ranking.concordance() for name, split in named.items()}
     label = "Predicting" if fit.is_mixed else "Event"
-    note = "Lower and Upper are DeLong's 95% interval of c."
+    note = limits_note("DeLong", "c")
     if fit.is_mixed:
         note = "Own groups uses each group's estimated effects, which flatters the model; new groups uses none."
-    limits: dict[str, Format] = {} if fit.is_mixed else {"Lower": "proportion", "Upper": "proportion"}
+    limits = {} if fit.is_mixed else limit_headings("proportion")
     return [
         make_table(
             "Pairs",

@@ -8,18 +8,28 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-import engine
 from engine.analyses.base import Analysis
-from engine.analyses.model.tables import coefficient_table, term_table, tests_table
-from engine.analyses.phrases import evidence, test_phrase
+from engine.analyses.model.tables import coefficient_table, term_table
+from engine.analyses.phrases import (
+    EVERY,
+    evidence,
+    methods_of,
+    sentences,
+    significance,
+    test_phrase,
+    write_up_of,
+)
+from engine.analyses.tables.blocks import discrepancy_rows, statistics_table
 from engine.arrays import Floats
 from engine.data.simulated import simulated_trials
 from engine.design.frame import Frame, make_frame
 from engine.design.terms import Formula, Term, Variable, contains, factorial, in_order, term_label
 from engine.errors import InputError
-from engine.models.culprits import culprits
+from engine.models.culprits import separation_facts
 from engine.models.fitted import FittedModel, fit_model, fitting
+from engine.models.outcome_notices import forgotten_counts_notice
 from engine.models.profile import with_intervals
+from engine.models.setup import identifier_error
 from engine.models.spec import ModelSpec
 from engine.models.term_tests import type2_tests
 from engine.progress import Progress
@@ -30,6 +40,7 @@ from engine.stats.inference import ALPHA, ChiSquareTest
 
 MOST_VARIABLES = 8
 MOST_CELLS = 20_000
+MOST_FINDINGS = 6
 SMALL_EXPECTED = 5
 
 
@@ -76,15 +87,15 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
         goodness = ChiSquareTest(max(2 * float(special.kl_div(observed, expected).sum()), 0.0), df)
         pearson = ChiSquareTest(float(residuals @ residuals), df)
         tests = {term: test for term, test in type2_tests(fit, progress).items() if len(term) > 1}
+        tested = {term: test for term, test in tests.items() if test.df}
         top = [term for term in spec.formula.terms if not any(contains(other, term) for other in spec.formula.terms)]
 
         blocks: list[Block] = [Text(_fit_finding(goodness), "finding")]
-        blocks += [Text(self._finding(term, tests[term]), "finding") for term in top[:6] if term in tests]
+        blocks += [Text(self._finding(term, tests[term]), "finding") for term in top if term in tested][:MOST_FINDINGS]
         blocks += self._notices(fit, expected)
         if df:
-            guide = "Each sets the model's expected counts against the observed ones. A small p means a poor fit."
-            rows = {"Likelihood ratio (G²)": goodness, "Pearson": pearson}
-            blocks.append(tests_table("Goodness of fit", "Test", rows, guide=guide))
+            guide = "The null hypothesis is that the model is right, so a small p means a poor fit."
+            blocks.append(statistics_table("Goodness of fit", discrepancy_rows(pearson, goodness), guide=guide))
         if tests:
             blocks.append(term_table(fit, tests))
         if self.coefficients:
@@ -93,23 +104,25 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
         if self.cells:
             blocks.append(self._cell_table(table, np.column_stack([observed, expected, residuals])))
         blocks += [self._residual_plot(table, expected, residuals)] if df else []
-        model = listed([term_label(term) for term in top], 1000)
+        model = listed([term_label(term) for term in top], EVERY)
         size = f"{counted(observed.sum(), 'observation')} in {counted(len(table), 'cell')}"
-        fitted = f"The model's fit was {test_phrase(goodness)}." if df else "The model was saturated."
+        fitted = f"Its lack of fit was {significance(goodness.p)}, likelihood-ratio {test_phrase(goodness)}."
         return Result(
             f"Log-linear model of {self.label()}",
-            " ".join(filter(None, [f"{size}.", frame.left_out(), f"Highest terms: {model}."])),
+            sentences(f"{size}.", frame.left_out(), f"Highest terms: {model}. Fitted by maximum likelihood."),
             tuple(blocks),
-            f"We fitted a hierarchical log-linear model with the highest terms {model} to {size}, by maximum "
-            f"likelihood in LogitLab {engine.__version__}, and tested associations with Type II likelihood-ratio "
-            f"tests. {frame.left_out()}".strip(),
-            " ".join(
-                [f"A log-linear model with the highest terms {model} was fitted to {size}. {fitted}"]
-                + [
-                    f"The {term_label(term)} association was {'' if test.p < ALPHA else 'not '}significant, "
-                    f"{test_phrase(test)}."
-                    for term, test in tests.items()
-                ]
+            methods_of(
+                frame.left_out(),
+                f"We fitted a hierarchical log-linear model with the highest terms {model} to {size}, by maximum "
+                "likelihood, and tested associations with Type II likelihood-ratio tests.",
+            ),
+            write_up_of(
+                f"A log-linear model with the highest terms {model} was fitted to {size}.",
+                fitted if df else "It was saturated.",
+                *(
+                    f"The {term_label(term)} association was {significance(test.p)}, {test_phrase(test)}."
+                    for term, test in tested.items()
+                ),
             ),
         )
 
@@ -123,9 +136,10 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
         factors = {name: frame.factor(name) for name in self.variables}
         shape = [len(factor.levels) for factor in factors.values()]
         if max(shape) == frame.counts.sum() > 2:
-            raise InputError(
-                f'"{self.variables[np.argmax(shape)]}" differs in every observation, as an id does. Remove it.'
-            )
+            raise identifier_error(self.variables[np.argmax(shape)], "a variable of a table")
+        for name, factor in factors.items():
+            if len(factor.levels) == 1:
+                raise InputError(f'"{name}" is "{factor.levels[0]}" in every row analysed. Remove it from the table.')
         if math.prod(shape) > MOST_CELLS:
             raise InputError(
                 f"The table has {math.prod(shape):,} cells, and may have {MOST_CELLS:,}. "
@@ -152,10 +166,15 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
         return evidence(claim, test.p)
 
     def _notices(self, fit: FittedModel, expected: Floats) -> list[Notice]:
-        notices = []
-        if fit.solution.separation:
-            text = f"{culprits(fit.model, fit.solution.separation)} Those cells are fitted as 0 and left out of the "
-            notices.append(Notice(f"{text}degrees of freedom of the fit; the tests of terms are conservative."))
+        observed = fit.family.y
+        notices = [forgotten_counts_notice(observed[0])] if not self.counts and np.ptp(observed) == 0 else []
+        if separation := fit.solution.separation:
+            text = (
+                f"The count is fitted as 0 in {counted(separation.rows.sum(), 'cell')}: "
+                f"{separation_facts(fit.model, separation)}. Such cells are left out of the degrees of freedom of the "
+                "fit, and make the tests of terms conservative."
+            )
+            notices.append(Notice(text))
         if (small := np.mean(expected < SMALL_EXPECTED)) > 0.2:
             text = (
                 f"{small:.0%} of the cells expect fewer than {SMALL_EXPECTED} observations, so the p-values are rough"

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.analyses.model.prediction_tables import (
-    LIMITS,
     combinations,
     figures_at,
     held_constant,
@@ -15,6 +14,7 @@ from engine.analyses.model.prediction_tables import (
     require_predictors,
 )
 from engine.analyses.model.vocabulary import link_name, link_outcomes, modelled, scale_of, value_name
+from engine.analyses.phrases import limit_headings, limits_note
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.models.fitted import FittedModel
@@ -79,9 +79,9 @@ class Means:
             rows += [[stratum, *label, *numbers] for label, numbers in zip(labels, figures, strict=True)]
         headings: dict[str, Format] = {"Estimate": "number", "SE": "number"}
         headings |= {"t" if fit.is_linear else "z": "statistic", "p": "p"}
-        headings |= {ratio: "ratio", "Lower": "ratio", "Upper": "ratio"} if ratio else LIMITS
+        headings |= {ratio: "ratio", **limit_headings("ratio")} if ratio else limit_headings("number")
         note = f"Estimates are differences in the {link_name(fit).lower()}. "
-        note += f"Lower and Upper are the 95% interval of the {(ratio or 'estimate').lower()}."
+        note += limits_note(of=f"the {(ratio or 'estimate').lower()}")
         if (tests := len(rows) // len(self.strata)) > 1 and adjustment != "none":
             each = f" at each level of {self.within}" * bool(self.within)
             note += f" p has {adjustment.capitalize()}'s adjustment for {tests:,} tests{each}; the intervals have none."
@@ -150,10 +150,10 @@ def marginal_effect_blocks(fit: FittedModel, progress: Progress) -> list[Block]:
     table = labelled_table(
         "Average marginal effects",
         ["Predictor", fit.model.outcome.name * has_categories(fit.family)],
-        {"Effect": "number", "SE": "number", "p": "p", **LIMITS},
+        {"Effect": "number", "SE": "number", "p": "p", **limit_headings("number")},
         rows,
         note=f"Changes in the {what} of {modelled(fit)}, averaged over the observations"
-        f"{' and over groups' * fit.is_mixed}, with 95% intervals.",
+        f"{' and over groups' * fit.is_mixed}. {limits_note()}",
         guide=f"How much the {what} changes on average if every observation is moved from one level to the other, or "
         "along a number, while its other predictors stay as they were."
         + " An effect of 0.05 is 5 percentage points."

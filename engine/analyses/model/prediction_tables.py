@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from engine.analyses.model.vocabulary import link_name, link_outcomes, modelled, scale_of, value_name
+from engine.analyses.model.vocabulary import (
+    group_names,
+    link_name,
+    link_outcomes,
+    modelled,
+    scale_of,
+    value_name,
+)
+from engine.analyses.phrases import limit_headings, limits_note
 from engine.errors import InputError
 from engine.models.fitted import FittedModel
 from engine.models.grids import Grid, GridMaker, Values, Weighting, crossed
@@ -20,7 +28,6 @@ from engine.results.formats import listed
 from engine.stats.residuals import has_categories
 
 MOST_MEANS = 500
-LIMITS: dict[str, Format] = {"Lower": "number", "Upper": "number"}
 
 
 def require_predictors(columns: Iterable[str], available: Sequence[str]) -> None:
@@ -68,10 +75,10 @@ def prediction_tables(fit: FittedModel, title: str, cells: dict[str, list[Any]],
     """On the outcome's scale, for a mixed model both ways, and then on the link's."""
     scale, family, n = scale_of(fit), fit.family, len(grid.x)
     names = [[value_name(values[i]) for values in cells.values()] for i in range(n)]
-    note = f"Lower and Upper are the 95% interval.{note}"
+    note = limits_note() + note
     if np.isnan(grid.x).any():
         note += " A dash marks what the data cannot estimate, such as an empty cell."
-    groups = listed([grouping.name for grouping in fit.model.groupings])
+    groups = group_names(fit)
     views = {"": False}
     if fit.is_mixed and family.link_name != "identity":
         views = {f", for a typical {groups}": False, f", averaged over {groups}": True}
@@ -89,7 +96,7 @@ def prediction_tables(fit: FittedModel, title: str, cells: dict[str, list[Any]],
             labelled_table(
                 f"{title}: {scale.response.lower()}{view}" if family.link_name != "identity" else title,
                 [*cells, fit.model.outcome.name * has_categories(family)],
-                {scale.response: "number", "SE": "number", **LIMITS},
+                {scale.response: "number", "SE": "number", **limit_headings("number")},
                 [[*names[i], level, *figures_at(found, (k, i))] for i in range(n) for k, level in enumerate(outcomes)],
                 note=f"{scale.response} of {modelled(fit)}. {note}",
                 guide=guide,
@@ -101,9 +108,9 @@ def prediction_tables(fit: FittedModel, title: str, cells: dict[str, list[Any]],
             labelled_table(
                 f"{title}: {link_name(fit).lower()}",
                 [*cells, fit.model.outcome.name * (family.name == "multinomial")],
-                {link_name(fit): "number", "SE": "number", **LIMITS},
+                {link_name(fit): "number", "SE": "number", **limit_headings("number")},
                 [[*names[i], outcome, *figures_at(found, i)] for i in range(n) for outcome, found in links.items()],
-                note=f"For a typical {groups}." * fit.is_mixed,
+                note=limits_note() + f" For a typical {groups}." * fit.is_mixed,
                 guide="The same predictions on the scale of the coefficients, where effects add up."
                 + " A higher latent score means higher categories." * (family.name == "ordinal"),
             )

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
+from engine.analyses.phrases import limit_headings, limits_note
 from engine.design.terms import term_label
 from engine.models.fitted import FittedModel
 from engine.models.groupings import Grouping
@@ -29,7 +30,7 @@ class RandomOutput(Spec, frozen=True):
     modes: Annotated[bool, Meta(description="each group's conditional mode")] = False
 
 
-def random_blocks(fit: FittedModel, wanted: RandomOutput, progress: Progress) -> list[Block]:
+def random_tables(fit: FittedModel, wanted: RandomOutput, progress: Progress) -> list[Block]:
     if not fit.is_mixed:
         return []
     blocks: list[Block] = [variance_table(fit)]
@@ -38,9 +39,13 @@ def random_blocks(fit: FittedModel, wanted: RandomOutput, progress: Progress) ->
     if wanted.icc and fit.family.width == 1:
         blocks.append(_share_table(fit))
     if wanted.modes:
-        for grouping, group in zip(fit.model.groupings, fit.estimate.groups, strict=True):
-            blocks += [_mode_table(fit, grouping, group), _caterpillar(fit, grouping, group)]
+        blocks += [_mode_table(fit, *pair) for pair in zip(fit.model.groupings, fit.estimate.groups, strict=True)]
     return blocks
+
+
+def random_plots(fit: FittedModel, wanted: RandomOutput) -> list[Plot]:
+    pairs = zip(fit.model.groupings, fit.estimate.groups, strict=True)
+    return [_caterpillar(fit, *pair) for pair in pairs] if wanted.modes else []
 
 
 def variance_table(fit: FittedModel) -> Table:
@@ -49,14 +54,8 @@ def variance_table(fit: FittedModel) -> Table:
         sds, sizes = np.sqrt(group.covariance.diagonal()), grouping.effects.block_sizes
         block = np.tile(np.repeat(np.arange(len(sizes)), sizes), fit.family.width)
         for i, label in enumerate(effect_labels(fit.model, grouping)):
-            correlations = [
-                None
-                if block[i] != block[j]
-                else group.covariance[i, j] / (sds[i] * sds[j])
-                if sds[i] * sds[j]
-                else math.nan
-                for j in range(i)
-            ]
+            known = [group.covariance[i, j] / (sds[i] * sds[j] or math.nan) for j in range(i)]
+            correlations = [r if block[i] == block[j] else None for j, r in enumerate(known)]
             while correlations and correlations[-1] is None:
                 correlations.pop()
             rows.append([grouping.name if i == 0 else "", label, sds[i] ** 2, sds[i], *correlations])
@@ -108,13 +107,13 @@ def _mode_table(fit: FittedModel, grouping: Grouping, group: GroupEstimate) -> T
     labels = effect_labels(fit.model, grouping)
     return make_table(
         f"Conditional modes of {grouping.name}",
-        {"Level": "text", "Effect": "text", "Mode": "number", "Lower": "number", "Upper": "number"},
+        {"Level": "text", "Effect": "text", "Mode": "number", **limit_headings("number")},
         (
             (level, label, *numbers)
             for level, own in zip(grouping.levels, values, strict=True)
             for label, numbers in zip(labels, own, strict=True)
         ),
-        note="95% intervals, given the estimated parameters.",
+        note=limits_note(of="the mode, given the estimated parameters"),
         guide="Each mode is how far that group lies from the fixed effect. Groups with little data are pulled to 0.",
     )
 
@@ -143,5 +142,5 @@ def _caterpillar(fit: FittedModel, grouping: Grouping, group: GroupEstimate) -> 
         Axis("Conditional mode"),
         Axis(grouping.name, tuple(names)) if few else Axis(f"{grouping.name}, by rank"),
         tuple(panels),
-        caption=f"Each group's distance from the fixed effect, with a 95% interval.{thinned}",
+        caption=f"Each group's distance from the fixed effect, with 95% CI.{thinned}",
     )

@@ -53,7 +53,7 @@ def _scatter(fit: FittedModel, x: Floats, y: Floats, what: str, rows: Integers |
 
 def _caption(series: Series, n: int, start: str = "") -> str:
     sample = f" {len(series.x):,} of {n:,} points, with the extremes." if len(series.x) < n else ""
-    return f"{start}{sample} Click a point for its row.".strip()
+    return f"{start}{sample}".strip()
 
 
 def _fitted_axis(fit: FittedModel, own_groups: bool = True) -> tuple[Floats, str]:
@@ -202,7 +202,7 @@ def dispersion_blocks(fit: FittedModel) -> list[Block]:
     table = figure_table(
         "Dispersion",
         {
-            "Pearson χ²": (found.pearson, "statistic"),
+            "Pearson X²": (found.pearson, "statistic"),
             "df": (found.df, "integer"),
             "Ratio": (found.ratio, "ratio"),
             **({} if math.isnan(found.p) else {"p": (found.p, "p")}),

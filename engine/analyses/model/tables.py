@@ -6,8 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from engine.analyses.model.vocabulary import interval_name, robust_name, scale_of, test_name
-from engine.analyses.phrases import capitalised
+from engine.analyses.model.vocabulary import (
+    interval_name,
+    lacking_phrase,
+    robust_name,
+    scale_of,
+    test_name,
+    tests_name,
+)
+from engine.analyses.phrases import (
+    capitalised,
+    limits_note,
+)
 from engine.design.codings import MOST_CODED_LEVELS, coding_table
 from engine.design.matrices import FactorEncoder
 from engine.design.terms import Term, Variable, term_label, variables_of
@@ -16,6 +26,12 @@ from engine.models.term_tests import Statistic, TestType
 from engine.results.blocks import Format, Table, make_table
 from engine.results.formats import listed
 from engine.stats.inference import FTest, Test, exponentiated
+
+CONDITIONAL = "A term that is part of an interaction is estimated where the other predictors in it are coded 0."
+
+
+def coefficients_title(fit: FittedModel) -> str:
+    return "Fixed effects" if fit.is_mixed else "Coefficients"
 
 
 def coefficient_table(fit: FittedModel) -> Table:
@@ -35,7 +51,7 @@ def coefficient_table(fit: FittedModel) -> Table:
             values = exponentiated(rows[name].to_numpy()) if scale.ratio else rows[name]
             columns[heading] = (kind, [None] * n_blank + list(values)[n_blank:])
     return make_table(
-        "Fixed effects" if fit.is_mixed else "Coefficients",
+        coefficients_title(fit),
         {heading: kind for heading, (kind, _) in columns.items()},
         zip(*(values for _, values in columns.values()), strict=True),
         note=_coefficient_note(fit),
@@ -50,7 +66,7 @@ def _has_profile_tests(fit: FittedModel) -> bool:
 def _coefficient_note(fit: FittedModel) -> str:
     outcome, spec = fit.model.outcome, fit.model.spec
     of = (scale_of(fit).ratio or "estimate").lower()
-    notes = [f"Lower and Upper are the 95% {interval_name(fit)} interval of the {of}."]
+    notes = [limits_note(interval_name(fit), f"the {of}")]
     if fit.profiled:
         lacking = np.isnan(fit.profiled.limits).any(axis=1) & ~np.isnan(fit.reported.weights[:, 0])
         if lacking.any():
@@ -68,7 +84,7 @@ def _coefficient_note(fit: FittedModel) -> str:
     if fit.family.name == "ordinal":
         notes.append(f'A positive estimate means a shift towards "{outcome.levels[-1]}".')
     if any(len(term) > 1 for term in spec.formula.terms):
-        notes.append("A term that is part of an interaction is estimated where the other predictors in it are coded 0.")
+        notes.append(CONDITIONAL)
     notes += [
         f"{variable.column} is {encoder.basis.note}."
         for variable, encoder in fit.model.design.encoders.items()
@@ -116,7 +132,10 @@ def term_table(
 ) -> Table:
     rows = {term_label(term): test for term, test in tests.items()}
     rows |= {f"Non-linear part of {variable.column}": test for variable, test in (linearity or {}).items()}
-    note = f"{capitalised(test_name(fit, statistic))} tests, Type {kind}."
+    note = f"{tests_name(fit, kind, statistic)}."
+    for term in tests:
+        if lacking := lacking_phrase(fit, term):
+            note += f" The model lacks {lacking}, so the test of {term_label(term)} covers that too."
     crossed = variables_of(term for term in tests if len(term) > 1)
     numbers = [v.label for v in crossed if not isinstance(fit.model.encoders[v], FactorEncoder)]
     if kind == "III" and numbers:

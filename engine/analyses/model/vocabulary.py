@@ -3,12 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from engine.analyses.phrases import capitalised
+from engine.analyses.phrases import (
+    EVERY,
+    capitalised,
+    sentences,
+)
+from engine.arrays import Booleans
 from engine.data.columns import level_name
+from engine.design.terms import Term, term_label
 from engine.models.fitted import FittedModel
-from engine.models.term_tests import Statistic
+from engine.models.term_tests import Statistic, TestType, lacking_terms
 from engine.results.formats import counted, listed
 
 
@@ -85,6 +92,32 @@ def test_name(fit: FittedModel, statistic: Statistic) -> str:
     return "robust " * fit.is_robust + ("F" if fit.is_linear else "Wald")
 
 
+def tests_name(fit: FittedModel, kind: TestType = "II", statistic: Statistic = "lr") -> str:
+    """Such as "Type II likelihood-ratio tests"."""
+    return f"Type {kind} {test_name(fit, statistic)} tests"
+
+
+def lacking_phrase(fit: FittedModel, term: Term) -> str:
+    """What the model would need for the term's test to be that of an effect or an interaction alone; or nothing."""
+    return listed([term_label(lower) if lower else "an intercept" for lower in lacking_terms(fit, term)])
+
+
+def group_names(fit: FittedModel, most: int = 8) -> str:
+    return listed([grouping.name for grouping in fit.model.groupings], most)
+
+
+def random_effects_phrase(fit: FittedModel) -> str:
+    """Such as "correlated random intercepts and slopes for clause by subject, and random intercepts by item"."""
+    groups: dict[str, list[str]] = {}
+    for term in fit.model.spec.formula.random:
+        slopes = listed([term_label(slope) for slope in term.slopes], EVERY)
+        effects = "random " + " and ".join(["intercepts"] * term.intercept + [f"slopes for {slopes}"] * bool(slopes))
+        if term.slopes:
+            effects = f"{'' if term.correlated else 'un'}correlated {effects}"
+        groups.setdefault(effects, []).append(f"by {term.group_name}")
+    return ", and ".join(f"{effects} {listed(by, EVERY)}" for effects, by in groups.items())
+
+
 def sample(fit: FittedModel) -> str:
     """Such as "696 observations, 24 levels of child and 8 levels of item"."""
     model, formula = fit.model, fit.model.spec.formula
@@ -101,19 +134,19 @@ def sample(fit: FittedModel) -> str:
 
 def subtitle(fit: FittedModel) -> str:
     model, levels = fit.model, fit.model.outcome.levels
-    sentences = [f"{sample(fit)}.", model.frame.left_out()]
+    parts = [f"{sample(fit)}.", model.frame.left_out()]
     sets, observations = model.idle_sets
     if sets:
-        sentences.append(
+        parts.append(
             f"{counted(sets, 'set')} ({counted(observations, 'observation')}) left out for having one outcome."
         )
     if offsets := model.spec.formula.offsets:
-        sentences.append(f"Offset: {' + '.join(offset.label for offset in offsets)}.")
+        parts.append(f"Offset: {' + '.join(offset.label for offset in offsets)}.")
     if fit.family.name == "ordinal":
-        sentences.append(f"Order: {' < '.join(levels)}.")
+        parts.append(f"Order: {' < '.join(levels)}.")
     elif levels:
-        sentences.append(f'Baseline: "{levels[0]}".')
-    return " ".join(filter(None, [*sentences, f"Fitted by {method_name(fit)}."]))
+        parts.append(f'Baseline: "{levels[0]}".')
+    return sentences(*parts, f"Fitted by {method_name(fit)}.")
 
 
 def value_name(value: Any) -> str:
@@ -128,6 +161,12 @@ def link_outcomes(fit: FittedModel) -> list[str]:
     """What each linear predictor is of, where there are several."""
     levels = fit.model.outcome.levels
     return [f"{level} vs {levels[0]}" for level in levels[1:]] if fit.family.name == "multinomial" else [""]
+
+
+def is_effect(fit: FittedModel) -> Booleans:
+    """Which of `fit.coefficients` were estimated, and are neither an intercept nor a threshold."""
+    rows, n_thresholds = fit.coefficients, len(fit.model.outcome.levels) - 1 if fit.family.name == "ordinal" else 0
+    return np.asarray((rows["term"] != "(Intercept)") & rows["estimate"].notna() & (rows.index >= n_thresholds))
 
 
 def coefficient_labels(rows: pd.DataFrame) -> list[str]:

@@ -76,7 +76,7 @@ def _f_tests(analysis: AnovaAnalysis, experiment: Experiment, setup: Setup) -> l
 def _anova(analysis: AnovaAnalysis, data: pd.DataFrame, progress: Progress) -> list[str]:
     experiment = analysis.experiment(data)
     ordinary, first = fitting(fit_model(data, experiment.model.spec, progress))
-    mixed, second = fitting(fit_model(data, analysis._mixed_spec(data, experiment), progress))
+    mixed, second = fitting(fit_model(data, analysis.mixed_spec(data, experiment), progress))
     return [
         "whole <- d",
         *[heading("Ordinary logit"), *first, *term_tests(ordinary)],

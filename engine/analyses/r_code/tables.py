@@ -5,9 +5,10 @@ import pandas as pd
 from engine.analyses.r_code.script import statements
 from engine.analyses.r_code.syntax import comment, complete_rows, differs, heading, number, shown, string, vector
 from engine.analyses.tables.base import chosen_level
+from engine.analyses.tables.binomial import BinomialAnalysis
 from engine.analyses.tables.cochran import CochranAnalysis
 from engine.analyses.tables.crosstab import CrosstabAnalysis
-from engine.analyses.tables.one_way import BinomialAnalysis, GoodnessOfFitAnalysis
+from engine.analyses.tables.goodness_of_fit import GoodnessOfFitAnalysis
 from engine.analyses.tables.paired import PairedAnalysis
 from engine.analyses.tables.tabulation import tabulate
 from engine.data.columns import as_factor, kind_of, levels_of
@@ -109,7 +110,7 @@ def _weights(counts: str) -> str:
 
 @statements.register
 def _binomial(analysis: BinomialAnalysis, data: pd.DataFrame, progress: Progress) -> list[str]:
-    event = analysis.event or list(analysis._count(data)[1])[-1]
+    event = analysis.event_in(data)
     options = f"p = {number(analysis.proportion)}, alternative = {string(analysis.alternative.replace('-', '.'))}"
     return [
         *complete_rows([analysis.column], analysis.counts),

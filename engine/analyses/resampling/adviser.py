@@ -7,14 +7,24 @@ import pandas as pd
 
 from engine.analyses.model.analysis import ModelAnalysis, ModelBased
 from engine.analyses.model.random_blocks import variance_table
-from engine.analyses.model.vocabulary import coefficient_labels, model_name, modelled, subtitle
-from engine.analyses.phrases import test_phrase
+from engine.analyses.model.vocabulary import (
+    coefficient_labels,
+    model_name,
+    modelled,
+    random_effects_phrase,
+    subtitle,
+)
+from engine.analyses.phrases import (
+    methods_of,
+    test_phrase,
+    write_up_of,
+)
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula, term_label
 from engine.errors import InputError
 from engine.models.adviser import Criterion, Step, criterion_aic, principal_sds, simplify, starting_model
 from engine.models.centring import columns_of
-from engine.models.fitted import FittedModel
+from engine.models.fitted import FittedModel, fitting
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
 from engine.results.blocks import (
@@ -54,6 +64,7 @@ class AdviserAnalysis(ModelBased, frozen=True, tag="adviser"):
     def label(self) -> str:
         return f"Random effects for {self.model.formula.outcome}" if self.model.formula.outcome else self.title
 
+    @fitting()
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
         if not 0 < self.alpha < 1:
             raise InputError("The level for keeping a random effect must lie between 0 and 1.")
@@ -61,15 +72,14 @@ class AdviserAnalysis(ModelBased, frozen=True, tag="adviser"):
         steps = simplify(data, spec, self.criterion, self.alpha, progress)
         fits = [step.fit for step in steps if step.taken]
         first, last = fits[0], fits[-1]
-        advice = f"The data support {_random_part(last)}, " + (
-            f"reached in {counted(len(fits) - 1, 'step')} from {_random_part(first)}."
+        advice = f"The data support {random_effects_phrase(last)}. " + (
+            f"That is {counted(len(fits) - 1, 'step')} from where the search began."
             if len(fits) > 1
-            else "which is where the search began."
+            else "That is where the search began."
         )
         terms, verdict = _terms_along(fits)
         blocks: list[Block] = [
-            Text(advice, "finding"),
-            Text(verdict, "finding"),
+            *(Text(finding, "finding") for finding in (advice, verdict) if first.converged),
             Notice(f"Advised: {last.model.spec.formula}", remedies=(_adopt(last, "Adopt this model"),)),
         ]
         if not first.converged:
@@ -82,7 +92,8 @@ class AdviserAnalysis(ModelBased, frozen=True, tag="adviser"):
             others = tuple(_adopt(fit, f"Adopt step {index}") for index, fit in enumerate(fits[:-1]))
             blocks.append(Notice("You can also adopt an earlier model on the path.", remedies=others))
         title = f"Random effects for {modelled(first)}"
-        return Result(title, subtitle(first), tuple(blocks), self._methods(steps), f"{advice} {verdict}")
+        write_up = write_up_of(f"By {self._rule()}, the model kept {random_effects_phrase(last)}.", verdict)
+        return Result(title, subtitle(first), tuple(blocks), self._methods(steps), write_up * first.converged)
 
     def _rule(self) -> str:
         return "AIC" if self.criterion == "aic" else f"likelihood-ratio tests at α = {self.alpha:g}"
@@ -125,10 +136,11 @@ class AdviserAnalysis(ModelBased, frozen=True, tag="adviser"):
             if s.change and s.test
         ]
         done = f"We {listed(changes, len(changes))}." if changes else "Nothing could be dropped."
-        return (
+        return methods_of(
+            first.model.frame.left_out(),
             f"We fitted a {model_name(first)} of {modelled(first)}{' with centred predictors' * self.centre}, starting "
             f"from {origin}, {_random_part(first)}. It was simplified by {self._rule()}: correlations first, then "
-            f"slopes, respecting marginality. {done} The final model was {last.model.spec.formula}."
+            f"slopes, respecting marginality. {done} The final model was {last.model.spec.formula}.",
         )
 
     @classmethod
@@ -174,6 +186,8 @@ def _terms_along(fits: list[FittedModel]) -> tuple[Table, str]:
     rows, unsteady = [], []
     for term in fits[0].model.spec.formula.terms:
         p = np.array([wald_test(fit.estimate, columns_of(fit.model, term)).p for fit in fits])
+        if np.isnan(p).all():  # the other terms determine it
+            continue
         clear = p < ALPHA
         if clear.any() and not clear.all():
             unsteady.append(f"{term_label(term)} (from {p_phrase(np.nanmin(p))} to {p_phrase(np.nanmax(p))})")
@@ -196,6 +210,8 @@ def _terms_along(fits: list[FittedModel]) -> tuple[Table, str]:
     )
     if unsteady:
         return table, f"The conclusion depends on the random effects for {listed(unsteady)}."
+    if not rows:
+        return table, "The model has no fixed term to test."
     return table, "No conclusion depends on the choice: no fixed term crosses p = .05 along the path."
 
 
@@ -226,7 +242,7 @@ def _coefficients_along(fits: list[FittedModel]) -> list[Block]:
         )
         for j, i in enumerate(drawn)
     )
-    axis, caption = Axis("Step", tuple(map(str, steps))), "Estimates with 95% Wald intervals."
+    axis, caption = Axis("Step", tuple(map(str, steps))), "Estimates with Wald 95% CI."
     return [
         table,
         Plot("Fixed effects by step", axis, Axis("Estimate"), (Panel(series, y_guides=(0.0,)),), caption=caption),

@@ -7,12 +7,22 @@ from typing import Annotated, Self
 import numpy as np
 import pandas as pd
 from msgspec import Meta
+from msgspec.structs import replace
 
 from engine.analyses.base import Analysis
 from engine.analyses.model.analysis import ModelAnalysis, ModelBased
-from engine.analyses.model.tables import coefficient_table, tests_table
-from engine.analyses.model.vocabulary import method_name, subtitle
-from engine.analyses.phrases import test_phrase
+from engine.analyses.model.tables import coefficient_table, term_table
+from engine.analyses.model.vocabulary import (
+    method_name,
+    modelled,
+    subtitle,
+    tests_name,
+)
+from engine.analyses.phrases import (
+    methods_of,
+    test_phrase,
+    write_up_of,
+)
 from engine.analyses.resampling.anova_blocks import (
     Tests,
     condition_plots,
@@ -29,13 +39,13 @@ from engine.design.terms import Formula, Term, term_label
 from engine.errors import InputError
 from engine.models.adviser import maximal_random
 from engine.models.factorial import Experiment
-from engine.models.fitted import FittedModel, fit_model
+from engine.models.fitted import FittedModel, fit_model, fitting
 from engine.models.setup import set_up
 from engine.models.spec import ModelSpec
 from engine.models.term_tests import type2_tests
 from engine.progress import Progress
 from engine.results.blocks import Block, Heading, Notice, Result, Table, Text
-from engine.results.formats import format_cell, listed, p_phrase
+from engine.results.formats import counted, format_cell, listed, p_phrase
 from engine.spec import Column
 from engine.stats.anova import SCALES, Cells, VarianceRatio, empirical_logit, proportion_tests
 from engine.stats.inference import ALPHA, ChiSquareTest
@@ -81,19 +91,21 @@ class AnovaAnalysis(ModelBased, frozen=True, tag="anova"):
                 formula = with_variable_replaced(formula, variable, variable.but(transform="factor", arguments=()))
         return experiment if formula == spec.formula else Experiment(set_up(data, spec.but(formula=formula)))
 
-    def _mixed_spec(self, data: pd.DataFrame, experiment: Experiment) -> ModelSpec:
+    def mixed_spec(self, data: pd.DataFrame, experiment: Experiment) -> ModelSpec:
         """The formula's own random terms, and the maximal ones for subjects or items where it has none."""
         model, given = experiment.model, self.model.formula.random
         missing = [unit for unit in (self.subject, self.item) if unit and all(term.group != (unit,) for term in given)]
         random = (*given, *(maximal_random(data, model, (unit,)) for unit in missing))
         return model.spec.but(formula=model.spec.formula.but(random=random))
 
+    @fitting()
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
         experiment = self.experiment(data)
         terms = experiment.model.spec.formula.terms
-        mixed = fit_model(data, self._mixed_spec(data, experiment), progress)
+        mixed = fit_model(data, self.mixed_spec(data, experiment), progress)
         ordinary = fit_model(data, experiment.model.spec, progress)
-        logit = {"Ordinary logit": type2_tests(ordinary, progress), "Mixed logit": type2_tests(mixed, progress)}
+        fits = {"Ordinary logit": ordinary, "Mixed logit": mixed}
+        logit = {name: type2_tests(fit, progress) for name, fit in fits.items()}
 
         units = {unit: experiment.cells(unit) for unit in (self.subject, self.item) if unit}
         testable = {name: cells for name, cells in zip(("F1", "F2"), units.values(), strict=False) if cells.testable}
@@ -123,26 +135,18 @@ class AnovaAnalysis(ModelBased, frozen=True, tag="anova"):
             ]
         for name, ratios in logit.items():
             p[name] = _p(ratios)
-            details.append(
-                tests_table(
-                    name,
-                    "Term",
-                    {term_label(t): test for t, test in ratios.items()},
-                    note="Likelihood-ratio tests, Type II.",
-                )
-            )
-
+            details.append(replace(term_table(fits[name], ratios), title=name))
         opener = ModelAnalysis(mixed.model.spec).as_remedy("Open the mixed model")
         findings = _findings(experiment, anovas.get("ANOVA", {}), logit["Mixed logit"]) if mixed.converged else []
         blocks: list[Block] = [Text(sentence, "finding") for sentence in findings]
         blocks += [notice for unit, own in units.items() for notice in unit_notices(experiment, unit, own)]
-        blocks += [notice for notice in mixed.notices if notice.severity != "info"]
+        blocks += mixed.notices
         blocks += [_verdicts(terms, p), condition_table(experiment, self.subject), *details, coefficient_table(mixed)]
         blocks += [Notice(f"The mixed model is {mixed.model.spec.formula}", remedies=(opener,))]
         blocks += condition_plots(experiment, self.subject)
-        write_up = _write_up(anovas.get("ANOVA", {}), logit["Mixed logit"])
+        write_up = _write_up(anovas.get("ANOVA", {}), logit["Mixed logit"]) if mixed.converged else ""
         title = f"ANOVA beside logit for {mixed.model.outcome.event}"
-        return Result(title, subtitle(mixed), tuple(blocks), self._methods(mixed, list(testable)), write_up)
+        return Result(title, subtitle(mixed), tuple(blocks), self._methods(mixed, testable), write_up)
 
     def _anova(self, experiment: Experiment, units: dict[str, Cells], scale: str) -> Tests:
         by_term = {
@@ -169,14 +173,20 @@ class AnovaAnalysis(ModelBased, frozen=True, tag="anova"):
             if factors
         )
 
-    def _methods(self, mixed: FittedModel, tests: list[str]) -> str:
-        units = listed([f"by {self.subject if name == 'F1' else self.item} ({name})" for name in tests])
+    def _methods(self, mixed: FittedModel, tests: dict[str, Cells]) -> str:
+        names = {"F1": self.subject, "F2": self.item}
+        units = listed([f"by {names[test]} ({test})" for test in tests])
         corrected = ", with Bartlett's correction for proportions of 0 and 1," * self.arcsine_correction
-        anova = f"Raw and arcsine-square-root proportions{corrected} were submitted to Type III ANOVAs {units}. "
-        return (
-            f"{anova * bool(tests)}Empirical logits were analysed by weighted regression. Trials were analysed by an "
-            f"ordinary logit model and by the mixed logit model {mixed.model.spec.formula}, fitted by "
-            f"{method_name(mixed)}, with Type II likelihood-ratio tests."
+        incomplete = {names[test]: int((cells.has_gaps | cells.changes_group).sum()) for test, cells in tests.items()}
+        dropped = listed([f"{counted(count, 'level')} of {name}" for name, count in incomplete.items() if count])
+        return methods_of(
+            mixed.model.frame.left_out(),
+            f"We analysed {modelled(mixed)} with the mixed logit model {mixed.model.spec.formula}, fitted by "
+            f"{method_name(mixed)}, and with an ordinary logit model, using {tests_name(mixed)}.",
+            f"Raw and arcsine-square-root proportions{corrected} were submitted to Type III ANOVAs {units}, with the "
+            "Greenhouse-Geisser correction of p for within effects with several degrees of freedom." * bool(tests),
+            f"The ANOVAs left out {dropped} that did not fit the design." * bool(dropped),
+            "Empirical logits were analysed by weighted regression.",
         )
 
     @classmethod
@@ -204,28 +214,28 @@ def _verdicts(terms: tuple[Term, ...], p: dict[str, dict[Term, float]]) -> Table
 def _findings(experiment: Experiment, anova: Tests, mixed: Mapping[Term, ChiSquareTest]) -> list[str]:
     """ANOVA finds an effect if F1 and F2 both do, which is the usual criterion."""
     if not anova:
-        return []
-    sentences, agreed, untested = [], [], []
+        return ["ANOVA cannot be run on this design, so there is nothing to set beside the logit models."]
+    found, agreed, untested = [], [], []
     for term, test in mixed.items():
         own = {name: tests[term].p for name, tests in anova.items() if name != "min F′"}
-        found = all(p < ALPHA for p in own.values())
+        is_clear = all(p < ALPHA for p in own.values())
         by_anova = f"ANOVA on proportions ({'; '.join(f'{name}: {p_phrase(p)}' for name, p in own.items())})"
         by_logit = f"the mixed logit model ({p_phrase(test.p)})"
         if any(map(math.isnan, [test.p, *own.values()])):
             untested.append(term_label(term))
-        elif found == (test.p < ALPHA):
-            agreed.append(f"{term_label(term)} ({'evidence' if found else 'no clear evidence'} in both)")
+        elif is_clear == (test.p < ALPHA):
+            agreed.append(f"{term_label(term)} ({'evidence' if is_clear else 'no clear evidence'} in both)")
         else:
-            finder, other = (by_anova, by_logit) if found else (by_logit, by_anova)
-            sentences.append(
+            finder, other = (by_anova, by_logit) if is_clear else (by_logit, by_anova)
+            found.append(
                 f"For {term_label(term)}, {finder} finds an effect, but {other} finds no clear evidence. "
                 f"{_why(experiment, term)}"
             )
     if agreed:
-        sentences.append(f"ANOVA and the mixed logit model agree on {listed(agreed)}.")
+        found.append(f"ANOVA and the mixed logit model agree on {listed(agreed)}.")
     if untested:
-        sentences.append(f"They cannot be compared on {listed(untested)}, which one of them cannot test.")
-    return sentences
+        found.append(f"They cannot be compared on {listed(untested)}, which one of them cannot test.")
+    return found
 
 
 def _why(experiment: Experiment, term: Term) -> str:
@@ -250,13 +260,15 @@ def _why(experiment: Experiment, term: Term) -> str:
 
 
 def _write_up(anova: Tests, mixed: Mapping[Term, ChiSquareTest]) -> str:
-    sentences = []
+    reports = []
     for term, test in mixed.items():
+        if not test.df:
+            continue
         ratios = [
             f"{name}({t.df1:g}, {t.df2:.4g}) = {format_cell(t.statistic, 'statistic')}, {p_phrase(t.p)}"
             for name, own in anova.items()
             if not math.isnan((t := own[term]).statistic)
         ]
         by_anova = f", and ANOVA on proportions gave {'; '.join(ratios)}" if ratios else ""
-        sentences.append(f"For {term_label(term)}, the mixed logit model gave {test_phrase(test)}{by_anova}.")
-    return " ".join(sentences)
+        reports.append(f"For {term_label(term)}, the mixed logit model gave {test_phrase(test)}{by_anova}.")
+    return write_up_of(*reports)

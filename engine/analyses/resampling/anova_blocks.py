@@ -53,11 +53,11 @@ def ratio_table(title: str, tests: Tests, note: str, guide: str) -> Table:
         for index, (name, own) in enumerate(tests.items())
         if (t := own[term])
     ]
-    headings: dict[str, Format] = {"Term": "text", "Test": "text", "F": "statistic", "df1": "integer", "df2": "integer"}
-    headings |= {"MSE": "number", "p": "p"}
+    headings: dict[str, Format] = {"Term": "text", "Test": "text", "F": "statistic", "df": "integer"}
+    headings |= {"Residual df": "integer", "MSE": "number", "p": "p"}
     if any(t.epsilon < 1 for own in tests.values() for t in own.values()):
         headings |= {"ε": "statistic", "Uncorrected p": "p"}
-        note += " p has the Greenhouse–Geisser correction ε."
+        note += " p has the Greenhouse-Geisser correction ε."
     return make_table(title, headings, (row[: len(headings)] for row in rows), note=note, guide=guide)
 
 

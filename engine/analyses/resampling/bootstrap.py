@@ -6,8 +6,22 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.model.analysis import ModelBased
-from engine.analyses.model.vocabulary import coefficient_labels, model_name, modelled, subtitle
-from engine.analyses.phrases import capitalised
+from engine.analyses.model.tables import CONDITIONAL, coefficients_title
+from engine.analyses.model.vocabulary import (
+    coefficient_labels,
+    is_effect,
+    model_name,
+    modelled,
+    subtitle,
+)
+from engine.analyses.phrases import (
+    capitalised,
+    limit_headings,
+    limits_note,
+    methods_of,
+    sentences,
+    write_up_of,
+)
 from engine.arrays import Floats, Integers
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula
@@ -23,7 +37,7 @@ from engine.models.bootstrap import (
     parametric_bootstrap,
     random_comparisons,
 )
-from engine.models.fitted import FittedModel, fit_model
+from engine.models.fitted import FittedModel, fit_model, fitting
 from engine.models.random_notices import effect_labels
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
@@ -51,6 +65,7 @@ class BootstrapAnalysis(ModelBased, frozen=True, tag="bootstrap"):
     def label(self) -> str:
         return f"Bootstrap of {self.model.formula.outcome}" if self.model.formula.outcome else self.title
 
+    @fitting()
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
         if not FEWEST_REPLICATES <= self.replicates <= MOST_REPLICATES or self.seed < 0:
             raise InputError(
@@ -85,20 +100,17 @@ class BootstrapAnalysis(ModelBased, frozen=True, tag="bootstrap"):
         values = np.column_stack(
             [parameters(fit.model.problem, fit.estimate), replicates.values.std(axis=0, ddof=1), *replicates.intervals]
         )
-        effects = [
-            i for i in range(n_fixed) if not labels[i].endswith("Intercept") and not labels[i].startswith("Threshold")
-        ]
+        effects = _effect_rows(fit)
         clear = [labels[i] for i in effects if values[i, 2] > 0 or values[i, 3] < 0]
-        finding = (
-            f"The 95% bootstrap interval excludes 0 for {listed(clear)}."
-            if clear
-            else "No predictor's 95% bootstrap interval excludes 0."
-        )
+        finding = "No predictor's 95% bootstrap interval excludes 0."
+        if clear:
+            finding = f"The 95% bootstrap interval excludes 0 for {listed(clear)}."
+        caution = CONDITIONAL * any(len(term) > 1 for term in self.model.formula.terms)
         blocks: list[Block] = [
-            Text(finding, "finding"),
+            Text(sentences(finding, caution), "finding"),
             *fit.notices,
             self._account(replicates),
-            _fixed_table(labels[:n_fixed], values),
+            _fixed_table(coefficients_title(fit), labels[:n_fixed], values),
         ]
         if spreads := [i for i in shown if i >= n_fixed]:
             blocks.append(_spread_table(labels, values, spreads, fit.family.name == "negative_binomial"))
@@ -112,25 +124,32 @@ class BootstrapAnalysis(ModelBased, frozen=True, tag="bootstrap"):
             )
         if tests:
             blocks.append(_test_table(tests, self.replicates))
-        blocks += [_plot("Fixed effects", labels, values, list(range(n_fixed)))]
-        blocks += [_plot("Spreads", labels, values, spreads)] if spreads else []
+        blocks += [_plot(coefficients_title(fit), labels, values, list(range(n_fixed)))]
+        blocks += [_plot("Standard deviations", labels, values, spreads)] if spreads else []
 
-        methods = (
-            f"Intervals for the {model_name(fit)} {self.model.formula} are 95% percentile intervals from a {how} with "
-            f"{counted(self.replicates, 'replicate')} (seed {self.seed}), of which {replicates.n_failed:,} "
-            "could not be fitted."
-        ) + " Likelihood ratios were referred to as many data sets simulated under each null model." * bool(tests)
-        sentences = [
-            f"For {labels[i]}, b = {format_cell(values[i, 0])}, bootstrap "
-            f"{interval_phrase(values[i, 2], values[i, 3], 'number')}."
-            for i in effects or range(n_fixed)
-        ]
-        sentences += [
-            f"For {t.label}, χ² = {format_cell(t.observed.statistic, 'statistic')}, bootstrap {p_phrase(t.p)}."
-            for t in tests
-        ]
+        methods = methods_of(
+            fit.model.frame.left_out(),
+            f"We modelled {modelled(fit)} with the {model_name(fit)} {self.model.formula}. Its 95% percentile "
+            f"intervals are from a {how} with {counted(self.replicates, 'replicate')} (seed {self.seed})"
+            f"{f', of which {replicates.n_failed:,} could not be fitted' * bool(replicates.n_failed)}.",
+            "Likelihood ratios were referred to as many data sets simulated under each null model." * bool(tests),
+        )
+        write_up = write_up_of(
+            *(
+                f"For {labels[i]}, b = {format_cell(values[i, 0])}, bootstrap "
+                f"{interval_phrase(values[i, 2], values[i, 3], 'number')}."
+                for i in effects or range(n_fixed)
+            ),
+            caution,
+            *(
+                f"For {test.label}, χ²({test.observed.df}) = {format_cell(test.observed.statistic, 'statistic')}, "
+                f"bootstrap {p_phrase(test.p)}."
+                for test in tests
+                if test.n_fitted
+            ),
+        )
         title = f"{capitalised(how)} for {modelled(fit)}"
-        return Result(title, f"{subtitle(fit)} Seed {self.seed}.", tuple(blocks), methods, " ".join(sentences))
+        return Result(title, f"{subtitle(fit)} Seed {self.seed}.", tuple(blocks), methods, write_up)
 
     def _account(self, replicates: Replicates) -> Notice:
         text = f"Of {counted(self.replicates, 'replicate')}, {replicates.n_failed:,} failed"
@@ -151,6 +170,12 @@ class BootstrapAnalysis(ModelBased, frozen=True, tag="bootstrap"):
         return simulated_trials(), cls(ModelSpec(formula), replicates=FEWEST_REPLICATES)
 
 
+def _effect_rows(fit: FittedModel) -> list[int]:
+    """Those of the estimated coefficients that are neither an intercept nor a threshold."""
+    rows = fit.coefficients.dropna(subset="estimate")
+    return np.flatnonzero(is_effect(fit)[rows.index]).tolist()
+
+
 def _labels(fit: FittedModel, clusters: dict[str, Integers]) -> tuple[list[str], int, list[int]]:
     """Of `parameters`; then how many are fixed effects, and which have valid intervals."""
     rows = fit.coefficients.dropna(subset="estimate")
@@ -167,12 +192,12 @@ def _labels(fit: FittedModel, clusters: dict[str, Integers]) -> tuple[list[str],
     return labels, len(rows), [index for index, kept in enumerate(valid) if kept]
 
 
-def _fixed_table(labels: list[str], values: Floats) -> Table:
+def _fixed_table(title: str, labels: list[str], values: Floats) -> Table:
     return make_table(
-        "Fixed effects",
-        {"Term": "text", "Estimate": "number", "SE": "number", "Lower": "number", "Upper": "number"},
+        title,
+        {"Term": "text", "Estimate": "number", "SE": "number", **limit_headings("number")},
         ((label, *values[i]) for i, label in enumerate(labels)),
-        note="Bootstrap standard errors and 95% percentile intervals.",
+        note=f"{limits_note('percentile')} The standard errors are the bootstrap's.",
         guide="The model was fitted again to each replicate. The interval holds the middle 95% of those estimates.",
     )
 
@@ -188,7 +213,7 @@ def _spread_table(labels: list[str], values: Floats, rows: list[int], has_theta:
             (labels[i], *values[i, [0, 2, 3]], *([None] * 3 if labels[i] == "θ" else values[i, [0, 2, 3]] ** 2))
             for i in rows
         ),
-        note="95% percentile intervals." + " The row of θ gives the dispersion itself." * has_theta,
+        note=limits_note("percentile", "the SD") + " The row of θ gives the dispersion itself." * has_theta,
         guide="A lower limit of 0 means that the data are compatible with no such variation.",
     )
 
@@ -216,6 +241,4 @@ def _plot(title: str, labels: list[str], values: Floats, rows: list[int]) -> Plo
         "points", values[rows, 0], np.arange(len(rows)), lower=values[rows, 2], upper=values[rows, 3], horizontal=True
     )
     axis = Axis("", tuple(labels[i] for i in rows), reversed=True)
-    return Plot(
-        title, Axis("Estimate"), axis, (Panel((series,), x_guides=(0.0,)),), caption="With 95% bootstrap intervals."
-    )
+    return Plot(title, Axis("Estimate"), axis, (Panel((series,), x_guides=(0.0,)),), caption="With bootstrap 95% CI.")

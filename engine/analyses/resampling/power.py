@@ -1,39 +1,28 @@
-"""Power and false positives, from a fitted model or from a typed design."""
+"""Power and false positives, with a fitted model as the truth."""
 
 import math
 from typing import Self
 
 import pandas as pd
 
-from engine.analyses.base import Analysis
 from engine.analyses.model.analysis import ModelBased
-from engine.analyses.model.vocabulary import model_name
-from engine.analyses.resampling.power_page import PowerPage, Simulation, size_phrase
-from engine.arrays import Floats
+from engine.analyses.model.vocabulary import (
+    model_name,
+    modelled,
+)
+from engine.analyses.resampling.power_page import PowerPage, Simulation, effect_table, size_phrase
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula, Term
 from engine.errors import InputError
-from engine.models.centring import columns_of
-from engine.models.fitted import fit_model
+from engine.models.fitted import fit_model, fitting
 from engine.models.power import Pilot, check_size
 from engine.models.spec import ModelSpec
-from engine.models.study_plan import Plan, RandomPart
 from engine.progress import Progress
-from engine.results.blocks import Result, Table, make_table
+from engine.results.blocks import Result
 from engine.spec import Column
 from engine.stats.simulation import lies_within
 
 USUAL_MULTIPLES = (0.5, 1, 1.5, 2, 3)  # of the present number of subjects
-
-
-def _effect_table(labels: list[str], beta: Floats, share: float, note: str) -> Table:
-    return make_table(
-        "Effect simulated",
-        {"Term": "text", "Given": "number", "Simulated": "number"},
-        ((label, value, value * share) for label, value in zip(labels, beta, strict=True)),
-        note=note,
-        guide="Power holds for this size of effect only. Plan for the smallest effect that would matter.",
-    )
 
 
 class PowerAnalysis(ModelBased, frozen=True, tag="power"):
@@ -63,6 +52,7 @@ class PowerAnalysis(ModelBased, frozen=True, tag="power"):
         ordered = dict.fromkeys(names[frozenset(term.group)] for term in self.model.formula.random)
         return sorted(ordered, key=lambda name: name != self.subject)[:2]
 
+    @fitting()
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
         if self.model.cluster:
             raise InputError(
@@ -91,65 +81,19 @@ class PowerAnalysis(ModelBased, frozen=True, tag="power"):
             studies.append(pilot.study(dict(zip(indices or [0], size, strict=True)), size_phrase(units, size)))
         labels = [f"{level}: {label}" for level in fit.model.outcome.levels[1:] for label in pilot.labels]
         note = "With centred predictors. An effect estimated from a small study is often too large."
-        truth = _effect_table(
+        truth = effect_table(
             labels if fit.family.width > 1 else pilot.labels,
             pilot.estimate.beta[pilot.columns],
             options.effect_share,
             note,
         )
-        source = f"the {model_name(fit)} {self.model.formula}, as fitted to {fit.n_obs:,} observations"
-        return PowerPage(options, self.tested, units, sizes, studies).run(source, "the same model", truth, progress)
+        source = (
+            f"the {model_name(fit)} {self.model.formula} of {modelled(fit)}, as fitted to {fit.n_obs:,} observations"
+        )
+        page = PowerPage(options, self.tested, units, sizes, studies)
+        return page.run(source, "the same model", truth, progress, fit.model.frame.left_out())
 
     @classmethod
     def demonstration(cls) -> tuple[pd.DataFrame, Self]:
         model = ModelSpec(Formula.parse("correct ~ clause + (1 | subject) + (1 | item)"))
         return simulated_trials(), cls(model, simulation=Simulation((12, 24), studies=10))
-
-
-class PlanAnalysis(Analysis, frozen=True, tag="plan"):
-    title = "Power of a planned study"
-    order = 340
-    help_page = "resampling"
-
-    plan: Plan = Plan()
-    term_index: int = -1  # in `plan.terms`; by default the last
-    random_part: RandomPart = "true"
-    simulation: Simulation = Simulation((16, 32, 48, 64), (24,))
-
-    def is_quick(self, rows: int) -> bool:
-        return False
-
-    @property
-    def tested(self) -> Term:
-        terms = self.plan.terms
-        return terms[self.term_index if 0 <= self.term_index < len(terms) else -1]
-
-    def run(self, data: pd.DataFrame, progress: Progress) -> Result:
-        plan, options = self.plan, self.simulation
-        plan.check()
-        sizes = options.grid(options.subjects, options.items)
-        check_size(plan.meetings * sum(map(math.prod, sizes)))
-        studies, formulas = [], []
-        for subjects, items in sizes:
-            progress.check()
-            study, formula = plan.study(subjects, items, self.tested, self.random_part, options.anova)
-            studies.append(study)
-            formulas.append(str(formula))
-        model, beta = plan.coefficients()
-        columns = columns_of(model, self.tested)
-        labels = [model.design.labels[column] for column in columns]
-        truth = _effect_table(labels, beta[columns], options.effect_share, "In log-odds, with centred predictors.")
-        source = (
-            f"a {' × '.join(map(str, plan.sizes))} design with the probabilities "
-            f"{', '.join(f'{p:g}' for p in plan.probabilities)}, and SDs of intercepts and slopes of "
-            f"{plan.by_subject.intercept:g} and {plan.by_subject.slope:g} by subject and "
-            f"{plan.by_item.intercept:g} and {plan.by_item.slope:g} by item"
-        )
-        analysis = f"the logit model {' or '.join(dict.fromkeys(formulas))}"
-        return PowerPage(options, self.tested, ("subjects", "items"), sizes, studies).run(
-            source, analysis, truth, progress
-        )
-
-    @classmethod
-    def demonstration(cls) -> tuple[pd.DataFrame, Self]:
-        return Plan().one_study(16, 24, 1), cls(random_part="intercepts", simulation=Simulation((12, 24), (16,), 10))

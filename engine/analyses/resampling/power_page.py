@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analyses.phrases import limit_headings, limits_note, methods_of, sentences, write_up_of
+from engine.arrays import Floats
 from engine.design.terms import Term, term_label
 from engine.errors import InputError
 from engine.models.power import Study, Tally, Test, simulate
@@ -60,6 +62,16 @@ class Simulation(Spec, frozen=True):
         return list(itertools.product(*(sorted(set(own)) for own in counts)))
 
 
+def effect_table(labels: list[str], beta: Floats, share: float, note: str) -> Table:
+    return make_table(
+        "Effect simulated",
+        {"Term": "text", "Given": "number", "Simulated": "number"},
+        ((label, value, value * share) for label, value in zip(labels, beta, strict=True)),
+        note=note,
+        guide="Power holds for this size of effect only. Plan for the smallest effect that would matter.",
+    )
+
+
 def size_phrase(units: Sequence[str], size: Size) -> str:
     return " and ".join(f"{count:,} {unit}" for unit, count in zip(units, size, strict=True))
 
@@ -72,7 +84,7 @@ class PowerPage:
     sizes: list[Size]
     studies: list[Study]
 
-    def run(self, source: str, analysis: str, truth: Table, progress: Progress) -> Result:
+    def run(self, source: str, analysis: str, truth: Table, progress: Progress, left_out: str = "") -> Result:
         """`source` completes "simulated from", and `analysis` completes "analysed by"."""
         options, n = self.options, len(self.sizes)
         shares = {"Power": options.effect_share} if options.effect_share else {}
@@ -92,14 +104,13 @@ class PowerPage:
         blocks += [self._plot(title, own, axis) for axis in varying or [0] for title, own in rates.items()]
         test = "likelihood-ratio" if options.test == "lrt" else "Wald"
         scale = f", with the effect multiplied by {options.effect_share:g}" * (options.effect_share != 1)
-        methods = (
-            f"For each size, {options.studies:,} studies were simulated from {source}{scale} (seed "
-            f"{options.seed}). Each "
-            f"was analysed by {analysis}, with a Type III {test} test of {term_label(self.term)} at α = "
-            f"{options.alpha:g}."
+        how = (
+            f"We simulated {options.studies:,} studies of each size from {source}{scale} (seed {options.seed}). "
+            f"Each was analysed by {analysis}, with a Type III {test} test of {term_label(self.term)} at "
+            f"α = {options.alpha:g}."
         )
         title = f"{next(iter(rates))} for {term_label(self.term)}"
-        return Result(title, methods, tuple(blocks), methods, " ".join(findings))
+        return Result(title, sentences(how, left_out), tuple(blocks), methods_of(left_out, how), write_up_of(*findings))
 
     def _rate(self, tally: Tally, method: int = 0) -> tuple[float, float, float]:
         lower, upper = wilson(float(tally.significant[method]), tally.n_studies)
@@ -124,10 +135,10 @@ class PowerPage:
         return f"Power for {name} reached 80% at none of the sizes tried. It was at most {phrase(highest)}."
 
     def _table(self, title: str, tallies: list[Tally]) -> Table:
-        headings: dict[str, Format] = {"Method": "text", "Size": "text", title: "percent", "Lower": "percent"}
+        headings: dict[str, Format] = {"Method": "text", "Size": "text", title: "percent"}
         return make_table(
             title,
-            headings | {"Upper": "percent", "Failed": "integer"},
+            {**headings, **limit_headings("percent"), "Failed": "integer"},
             (
                 (
                     name * (index == 0),
@@ -138,7 +149,7 @@ class PowerPage:
                 for method, name in enumerate(self.studies[0].method_names)
                 for index, (size, tally) in enumerate(zip(self.sizes, tallies, strict=True))
             ),
-            note=f"Size is {' × '.join(self.units)}. 95% Monte Carlo intervals. A failed fit finds nothing.",
+            note=f"Size is {' × '.join(self.units)}. {limits_note('Monte Carlo')} A failed fit finds nothing.",
             guide="The share of simulated studies whose test was significant. With no true effect in log-odds, a "
             "sound test stays near α. More studies narrow the intervals.",
         )
@@ -171,6 +182,6 @@ class PowerPage:
             Axis(f"Number of {self.units[axis]}"),
             Axis(title, limits=limits),
             tuple(Panel(tuple(series), heading, y_guides=(guide,)) for heading, series in panels.items()),
-            caption="With 95% Monte Carlo intervals."
+            caption="With Monte Carlo 95% CI."
             + " ANOVA must be significant by subjects and by items." * (len(names) > 3),
         )

@@ -6,20 +6,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from engine.analyses.phrases import limit_headings, limits_note, methods_of, sentences, write_up_of
 from engine.analyses.tables.base import CountsBased, chosen_level
+from engine.analyses.tables.blocks import chi_square_row, exact_row, share, simulation_note, statistics_table
 from engine.analyses.tables.paired import repeated_answers
 from engine.analyses.tables.pairwise import HOLM_GUIDE, MOST_COMPARED
 from engine.analyses.tables.plots import bar_plot, bars
 from engine.analyses.tables.tabulation import categories, complete_rows
-from engine.analyses.tables.wording import (
-    by_chi_square,
-    by_exact_test,
-    chi_square_row,
-    exact_row,
-    share,
-    simulation_note,
-    statistics_table,
-)
+from engine.analyses.tables.verdicts import by_chi_square, by_exact_test
 from engine.arrays import Floats
 from engine.data.columns import as_factor
 from engine.data.typed_table import MOST_LEVELS, ROW
@@ -56,12 +50,12 @@ class CochranAnalysis(CountsBased, frozen=True, tag="cochran_q"):
         event, events = self._events(data, frame)
         n, totals, k = float(frame.counts.sum()), frame.counts @ events, len(self.measures)
         test = cochran_q(events, frame.counts)
-        verdict, rows = by_chi_square("Cochran's Q test", test, n), [chi_square_row("Cochran's Q", test)]
+        verdict, rows = by_chi_square("Cochran's Q test", test, n, "Q"), [chi_square_row("Cochran's Q", test)]
         varies = np.ptp(events, axis=1) > 0
         varying, notices, note = frame.counts[varies].sum(), [], ""
         if varying < FEWEST_VARYING_UNITS or varying * k < FEWEST_VARYING_ANSWERS:
             exact = exact_cochran_q(events[varies], frame.counts[varies], progress)
-            verdict, note = by_exact_test("Cochran's Q test, exact", exact), simulation_note(exact)
+            verdict, note = by_exact_test("Cochran's exact Q test", exact), simulation_note(exact)
             rows.append(exact_row("Exact test", exact))
             text = f"The answers of only {counted(varying, 'unit')} vary, so the conclusion rests on the exact test."
             notices.append(Notice(text))
@@ -77,13 +71,9 @@ class CochranAnalysis(CountsBased, frozen=True, tag="cochran_q"):
             *notices,
             make_table(
                 "Proportions",
-                {
-                    "Measurement": "text",
-                    "Events": "integer",
-                    **dict.fromkeys(("Percent", "95% lower", "95% upper"), "percent"),
-                },
+                {"Measurement": "text", "Events": "integer", "Percent": "percent", **limit_headings("percent")},
                 zip(self.measures, totals, totals / n, *wilson(totals, n), strict=True),
-                note=f'The event is "{event}". The intervals are Wilson\'s.',
+                note=f'{limits_note("Wilson")} The event is "{event}".',
                 guide="The same units are behind every row, so overlapping intervals do not rule out a difference.",
             ),
             statistics_table(
@@ -91,20 +81,21 @@ class CochranAnalysis(CountsBased, frozen=True, tag="cochran_q"):
             ),
             bar_plot(Axis("", self.measures), f'Percent "{event}"', [bars(totals, np.full(k, n))]),
         ]
-        methods = f'The share of "{event}" was compared across {names} with {verdict.name}, at the 5% level.'
+        methods = f'We compared the share of "{event}" across {names} with {verdict.name}, at the 5% level.'
         if self.pairwise and k > MOST_COMPARED:
             blocks.append(Notice(f"Pairs are compared for up to {MOST_COMPARED} measurements."))
         elif self.pairwise:
             blocks.append(self._pairs(events, frame.counts))
             methods += " Pairs were compared with McNemar's exact test, adjusted by Holm's method."
-        report = verdict.report(f'The difference in the share of "{event}" between {names} was {{}}')
+        report = verdict.report(f'The difference in the share of "{event}" between {names}')
         return Result(
             f"Cochran's Q of {self.label()}",
-            f"{counted(n, 'unit')}, each measured {k} times. {frame.left_out()}".strip()
-            + f" Tested with {verdict.name}.",
+            sentences(
+                f"{counted(n, 'unit')}, each measured {k} times.", frame.left_out(), f"Tested with {verdict.name}."
+            ),
             tuple(blocks),
-            f"{methods} {frame.left_out()}".strip(),
-            f"{report.replace('χ²(', 'Q(')} {extent}",
+            methods_of(frame.left_out(), methods),
+            write_up_of(report, extent),
         )
 
     def _events(self, data: pd.DataFrame, frame: Frame) -> tuple[str, Floats]:

@@ -8,28 +8,22 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from engine.analyses.base import Analysis
+from engine.analyses.phrases import methods_of, write_up_of
 from engine.analyses.tables import effects
 from engine.analyses.tables.base import Basis, CountsBased, LevelValues, chosen_level, usual_scores, wants_exact
+from engine.analyses.tables.blocks import chi_square_row, discrepancy_rows, exact_row, simulation_note, statistics_table
 from engine.analyses.tables.layers import Layered
 from engine.analyses.tables.paired import PairedAnalysis, paired_tables, squared
 from engine.analyses.tables.pairwise import pairwise_blocks
 from engine.analyses.tables.steps import worked_steps
 from engine.analyses.tables.tabulation import Tabulation, forgotten_counts, tabulate
 from engine.analyses.tables.two_way import TwoWay
-from engine.analyses.tables.wording import (
-    Part,
-    by_chi_square,
-    by_exact_test,
-    chi_square_row,
-    decide,
-    exact_row,
-    simulation_note,
-    statistics_table,
-)
+from engine.analyses.tables.verdicts import Part, by_chi_square, by_exact_test, decide
 from engine.arrays import Floats
 from engine.data.simulated import simulated_trials
 from engine.data.typed_table import COLUMN, LAYER, ROW
 from engine.errors import InputError
+from engine.models.setup import identifier_error
 from engine.progress import Progress
 from engine.results.blocks import Block, Notice, Plot, Result, Text
 from engine.spec import Column, Spec, field_types
@@ -108,14 +102,16 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
             f"Table of {self.label()}",
             f"{tabulation.size} Tested with {main.verdict.name}.",
             (*(Text(finding, "finding") for finding in main.findings), *notices, *blocks),
-            f"{main.methods} Tests are two-sided, at the 5% level. {tabulation.left_out}".strip(),
-            main.write_up,
+            methods_of(tabulation.left_out, main.methods, "Tests were two-sided, at the 5% level."),
+            write_up_of(main.write_up),
         )
 
     def _two_way(self, tabulation: Tabulation) -> TwoWay:
         counted, empty = tabulation.table, tabulation.empty
         rows, columns = counted.levels[ROW], counted.levels[COLUMN]
         for name, levels in (self.row, rows), (self.column, columns):
+            if not self.counts and len(levels) == counted.counts.sum() > 2:
+                raise identifier_error(name, "a variable of a table")
             if len(levels) < 2:
                 raise InputError(
                     f'Only "{levels[0]}" of "{name}" has any observations, and a table needs two rows and two columns. '
@@ -136,7 +132,7 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
         approximate = by_chi_square("Pearson's chi-square test", fit.pearson, table.n)
         verdict, notices = decide(self.test, fit, approximate, by_exact_test(FISHER, exact) if exact else None)
 
-        rows = [chi_square_row("Pearson X²", fit.pearson), chi_square_row("Likelihood ratio G²", fit.likelihood_ratio)]
+        rows = discrepancy_rows(fit.pearson, fit.likelihood_ratio)
         extended = output.more_tests and table.is_two_by_two
         if extended:
             z = two_proportion_z(table.oriented(table.counts))
@@ -166,7 +162,7 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
 
         size = effects.size_of_effect(table, verdict.is_exact, verdict.is_clear)
         findings = [verdict.conclusion(f"{table.column} is related to {table.row}", "they are unrelated"), size]
-        write_up = verdict.report(f"The association between {table.row} and {table.column} was {{}}")
+        write_up = verdict.report(f"The association between {table.row} and {table.column}")
         return Part(
             verdict,
             findings,
@@ -211,7 +207,7 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
         holm = " Pairwise comparisons were adjusted by Holm's method." * (
             self.output.pairwise and not table.is_two_by_two
         )
-        return f"The association of {self.row} and {self.column} was tested with {test}{how}. {size}{holm}"
+        return f"We tested the association between {self.row} and {self.column} with {test}{how}. {size}{holm}"
 
     @classmethod
     def demonstration(cls) -> tuple[pd.DataFrame, Self]:

@@ -1,13 +1,17 @@
 """How strong an association is: effect sizes, measures of association and tests of trend."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from engine.analyses.phrases import capitalised
+from engine.analyses.phrases import (
+    capitalised,
+    limit_headings,
+    limits_note,
+    sentences,
+)
+from engine.analyses.tables.blocks import NOTABLE_RESIDUAL, Row, estimates_table, share, statistics_table
 from engine.analyses.tables.two_way import TwoWay
-from engine.analyses.tables.wording import NOTABLE_RESIDUAL, Row, estimates_table, share, statistics_table
 from engine.arrays import Floats
 from engine.results.blocks import Format, Table, make_table
 from engine.results.formats import format_cell, interval_phrase, listed
@@ -16,14 +20,6 @@ from engine.stats.intervals import Interval
 from engine.stats.tables import association
 from engine.stats.tables.hypergeometric import conditional_odds_ratio
 from engine.stats.tables.two_by_two import odds_ratio, phi, relative_risk, risk_difference
-
-_MEASURES: dict[str, Format] = {
-    "Measure": "text",
-    "Estimate": "proportion",
-    "SE": "proportion",
-    "95% lower": "proportion",
-    "95% upper": "proportion",
-}
 
 
 def reported_odds_ratio(cells: Floats, exact: bool) -> tuple[Interval, bool]:
@@ -107,6 +103,13 @@ def _measure(name: str, estimate: Interval, floor: float = -1) -> Row:
     return name, estimate.estimate, estimate.se, max(estimate.lower, floor), estimate.upper
 
 
+def _measures_table(title: str, rows: list[Row], note: str, guide: str) -> Table:
+    headings: dict[str, Format] = {"Measure": "text", "Estimate": "proportion", "SE": "proportion"}
+    return make_table(
+        title, headings | limit_headings("proportion"), rows, note=sentences(limits_note("Wald"), note), guide=guide
+    )
+
+
 def _directed(name: str, table: TwoWay, measure: association.Directed, floor: float = -1) -> list[Row]:
     return [
         _measure(f"{name}, {table.column} given {table.row}", measure.column_given_row, floor),
@@ -124,14 +127,14 @@ def nominal_table(table: TwoWay) -> Table:
         "Cramér's V": strength,
         "Contingency coefficient": association.contingency_coefficient(counts),
     }
-    rows: list[Any] = [(name, value, None, None, None) for name, value in plain.items()]
+    rows: list[Row] = [(name, value, None, None, None) for name, value in plain.items()]
     rows += _directed("Lambda", table, association.goodman_kruskal_lambda(counts), 0)
     rows += _directed("Goodman-Kruskal tau", table, association.goodman_kruskal_tau(counts), 0)[:2]
     rows += _directed("Uncertainty coefficient", table, association.uncertainty_coefficient(counts), 0)
-    return make_table(
+    return _measures_table(
         "Nominal association",
-        _MEASURES,
         rows,
+        note="",
         guide="0 is no association. The first three rescale X². Lambda, tau and the uncertainty coefficient are the "
         "share by which knowing one variable reduces the error in guessing the other.",
     )
@@ -140,7 +143,7 @@ def nominal_table(table: TwoWay) -> Table:
 def ordinal_tables(table: TwoWay, row_scores: Floats, column_scores: Floats) -> list[Table]:
     counts = table.counts
     pairs = association.concordance(counts)
-    measures = [
+    measures: list[Row] = [
         _measure("Gamma", pairs.gamma),
         _measure("Kendall's tau-b", pairs.tau_b),
         _measure("Stuart's tau-c", pairs.tau_c),
@@ -151,23 +154,24 @@ def ordinal_tables(table: TwoWay, row_scores: Floats, column_scores: Floats) -> 
         (f"Eta, {table.row} given {table.column}", association.eta(counts.T, row_scores), None, None, None),
     ]
     sides = (table.row, table.rows, row_scores), (table.column, table.columns, column_scores)
-    order = "; ".join(f"{name}: {listed(levels)}" for name, levels, _ in sides)
+    order = "; ".join(
+        f"{name}: {' < '.join(levels) if len(levels) <= 8 else listed(levels)}" for name, levels, _ in sides
+    )
     scores = "; ".join(f"{name}: {listed([f'{score:g}' for score in values])}" for name, _, values in sides)
 
     linear = association.linear_by_linear_z(counts, row_scores, column_scores)
-    tests: list[Row] = [("Linear-by-linear X²", linear**2, 1, normal_p(linear))]
+    tests: list[Row] = [("Linear-by-linear χ²", linear**2, 1, normal_p(linear))]
     direction = ""
     if 2 in counts.shape:
         binary, along = (table, row_scores) if len(table.columns) == 2 else (table.transposed(), column_scores)
         event = table.event if binary is table else 1 - table.baseline
         z = association.trend_z(binary.counts, along, np.eye(2)[event])
-        tests += [("Cochran-Armitage X²", z**2, 1, normal_p(z)), ("Cochran-Armitage z", z, None, normal_p(z))]
+        tests += [("Cochran-Armitage χ²", z**2, 1, normal_p(z)), ("Cochran-Armitage z", z, None, normal_p(z))]
         direction = f'z is positive when the share of "{binary.columns[event]}" rises with the score of {binary.row}.'
     tests.append(("Concordant against discordant pairs, z", pairs.z, None, normal_p(pairs.z)))
     return [
-        make_table(
+        _measures_table(
             "Ordinal association",
-            _MEASURES,
             measures,
             note=f"Meaningful only if this is the order from low to high. {order}. Pairs: "
             f"{format_cell(pairs.concordant, 'integer')} concordant, "

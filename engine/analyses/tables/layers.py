@@ -5,22 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analyses.phrases import evidence
+from engine.analyses.phrases import (
+    evidence,
+    limit_headings,
+    limits_note,
+)
 from engine.analyses.tables.base import Basis, wants_exact
+from engine.analyses.tables.blocks import chi_square_row, estimates_table, exact_row, grid_table, statistics_table
 from engine.analyses.tables.effects import odds_sentence, reported_odds_ratio
 from engine.analyses.tables.pairwise import partial_test
 from engine.analyses.tables.plots import forest
 from engine.analyses.tables.two_way import TwoWay
-from engine.analyses.tables.wording import (
-    Part,
-    by_chi_square,
-    by_exact_test,
-    chi_square_row,
-    estimates_table,
-    exact_row,
-    grid_table,
-    statistics_table,
-)
+from engine.analyses.tables.verdicts import Part, by_chi_square, by_exact_test
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.progress import Progress
@@ -55,7 +51,7 @@ class Layered:
                 f'In no layer of "{self.name}" do both "{table.row}" and "{table.column}" vary, so there is nothing '
                 "to compare within layers. Choose another layer, or none."
             )
-        verdict, rows = by_chi_square(f"the {CMH} test", test, n), [chi_square_row(CMH, test)]
+        verdict, rows = by_chi_square(f"the {CMH} test", test, n, "χ²"), [chi_square_row(CMH, test)]
         useful = strata.informative(self.counts)
         notices = []
         if idle := len(self.counts) - len(useful):
@@ -82,11 +78,9 @@ class Layered:
 
         claim = f"{table.column} is related to {table.row} in a consistent way within the layers of {self.name}"
         findings = [verdict.conclusion(claim, "they are unrelated")]
-        write_up = verdict.report(
-            f"Controlling for {self.name}, the association of {table.row} and {table.column} was {{}}"
-        )
+        write_up = verdict.report(f"Adjusted for {self.name}, the association between {table.row} and {table.column}")
         methods = (
-            f"The association of {table.row} and {table.column}, stratified by {self.name}, was tested with "
+            f"We tested the association between {table.row} and {table.column}, stratified by {self.name}, with "
             f"{verdict.name}{'' if verdict.is_exact else ', without continuity correction'}."
         )
         blocks: list[Block] = []
@@ -159,7 +153,7 @@ class Layered:
             "A large gap between them suggests that it is a confounder.",
         )
         each = dict(zip(self.levels, map(_layer_odds_ratio, cells), strict=True)) if len(cells) <= MOST_PLOTTED else {}
-        caption = f"With 95% intervals. {self.pooled.legend}"
+        caption = f"With 95% CI. {self.pooled.legend}"
         return [table, forest(self.name, each, {"(common)": common, "(crude)": crude}, caption)]
 
     def _each(self, basis: Basis, progress: Progress) -> list[Block]:
@@ -173,10 +167,10 @@ class Layered:
         ]
         note = "The p-values are not adjusted for the number of layers."
         if self.pooled.is_two_by_two:
-            headings |= {"Odds ratio": "ratio", "95% lower": "ratio", "95% upper": "ratio"}
+            headings |= {"Odds ratio": "ratio", **limit_headings("ratio")}
             for row, cells in zip(rows, self.pooled.oriented(self.counts), strict=True):
                 row += _layer_odds_ratio(cells).with_limits
-            note += " An interval is exact where an expected count is under 5."
+            note += f" {limits_note()} It is exact where expected counts are small."
         guide = f"The association within each value of {self.name}. Small layers often miss a real one."
         return [make_table("Each layer", headings, rows, note=note, guide=guide)]
 

@@ -8,15 +8,9 @@ import numpy as np
 import pandas as pd
 from msgspec import Meta
 
+from engine.analyses.phrases import limit_headings, limits_note, methods_of, sentences, write_up_of
 from engine.analyses.tables.base import Basis, CountsBased, chosen_level, usual_scores, wants_exact
-from engine.analyses.tables.plots import bar_plot, bars, grouped_bars
-from engine.analyses.tables.steps import Reasoning, worked_steps
-from engine.analyses.tables.tabulation import forgotten_counts, tabulate
-from engine.analyses.tables.two_way import TwoWay
-from engine.analyses.tables.wording import (
-    Verdict,
-    by_chi_square,
-    by_exact_test,
+from engine.analyses.tables.blocks import (
     chi_square_row,
     estimates_table,
     exact_row,
@@ -24,6 +18,11 @@ from engine.analyses.tables.wording import (
     simulation_note,
     statistics_table,
 )
+from engine.analyses.tables.plots import bar_plot, bars, grouped_bars
+from engine.analyses.tables.steps import Reasoning, worked_steps
+from engine.analyses.tables.tabulation import forgotten_counts, tabulate
+from engine.analyses.tables.two_way import TwoWay
+from engine.analyses.tables.verdicts import Verdict, by_chi_square, by_exact_test
 from engine.data.columns import levels_of
 from engine.data.simulated import simulated_trials
 from engine.data.typed_table import COLUMN, MOST_LEVELS, ROW, check_shape
@@ -79,9 +78,9 @@ def paired_tables(table: TwoWay, basis: Basis, progress: Progress) -> tuple[Exac
     weights = f" The weights assume the order {listed(table.rows)}." * (len(kappas) > 1)
     agreement = make_table(
         "Agreement",
-        {"Measure": "text", **dict.fromkeys(("Estimate", "SE", "95% lower", "95% upper"), "proportion"), "p": "p"},
+        {"Measure": "text", "Estimate": "proportion", "SE": "proportion", **limit_headings("proportion"), "p": "p"},
         ((name, k.estimate, k.se, k.lower, k.upper, normal_p(z)) for name, (k, z) in found.items()),
-        note=f"The two agree in {share(np.trace(table.counts), table.n)}.{weights}",
+        note=f"{limits_note('Wald')} The two agreed in {share(np.trace(table.counts), table.n)}.{weights}",
         guide="Kappa is 1 for perfect agreement and 0 for as much as chance would give. Weighted kappa counts a near "
         "miss on an ordered scale as less of a disagreement. The p-value tests a kappa of 0.",
     )
@@ -130,15 +129,18 @@ class PairedAnalysis(CountsBased, frozen=True, tag="paired_table"):
         blocks += [*forgotten_counts(found, self.counts), *notices, table.count_table(), *_plots(table)]
         if self.steps and (fit := paired.symmetry(table.counts)).df:
             blocks += worked_steps(fit, _reasoning(table), verdict)
+        uncorrected = ", without continuity correction" * (table.is_two_by_two and not verdict.is_exact)
         what = "difference" if table.is_two_by_two else "asymmetry"
         return Result(
             f"Paired table of {self.label()}",
-            f"{counted(table.n, 'pair')}. {tabulation.left_out}".strip() + f" Tested with {verdict.name}.",
+            sentences(f"{counted(table.n, 'pair')}.", tabulation.left_out, f"Tested with {verdict.name}."),
             (*blocks, tests, *change, agreement),
-            f"The paired measurements {self.row} and {self.column} were compared with {verdict.name}"
-            f"{', without continuity correction' * (table.is_two_by_two and not verdict.is_exact)}, two-sided at the "
-            f"5% level. Agreement was measured by Cohen's kappa. {tabulation.left_out}".strip(),
-            " ".join([verdict.report(f"The {what} between {self.row} and {self.column} was {{}}"), *details]),
+            methods_of(
+                tabulation.left_out,
+                f"We compared the paired measurements {self.row} and {self.column} with {verdict.name}{uncorrected}, "
+                "two-sided at the 5% level. Agreement was measured by Cohen's kappa.",
+            ),
+            write_up_of(verdict.report(f"The {what} between {self.row} and {self.column}"), *details),
         )
 
     def _square(self, data: pd.DataFrame, table: TwoWay) -> TwoWay:

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from engine.analyses.tables.wording import shading, share
+from engine.analyses.tables.blocks import shading, share
 from engine.arrays import Floats
 from engine.results.blocks import Axis, Panel, Plot, Series, make_series
 from engine.results.formats import format_cell
@@ -35,7 +35,7 @@ def bars(parts: Floats, wholes: Floats, offset: float = 0, width: float = 0.6, *
 
 
 def bar_plot(x: Axis, what: str, series: Sequence[Series], legend: str = "", caption: str = "") -> Plot:
-    caption = f"Observed percentages with 95% Wilson intervals. {caption}".strip()
+    caption = f"Observed percentages with Wilson 95% CI. {caption}".strip()
     return Plot("Proportions", x, Axis(what), (Panel(tuple(series)),), legend, caption)
 
 

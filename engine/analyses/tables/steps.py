@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.analyses.tables.plots import chi_square_curve
-from engine.analyses.tables.wording import Verdict
+from engine.analyses.tables.verdicts import Verdict
 from engine.results.blocks import Block, Text, make_table
 from engine.results.formats import format_cell, p_phrase
 from engine.stats.inference import ALPHA

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from engine.analyses.phrases import sentences
 from engine.data.columns import levels_of
 from engine.data.typed_table import MOST_LEVELS, NOUNS, CountTable, check_shape, unused_name
 from engine.design.frame import Factor, Frame, make_frame
@@ -22,7 +23,7 @@ class Tabulation:
 
     @property
     def size(self) -> str:
-        return f"{counted(self.table.counts.sum(), 'observation')}. {self.left_out}".strip()
+        return sentences(f"{counted(self.table.counts.sum(), 'observation')}.", self.left_out)
 
     def set_aside(self) -> list[Notice]:
         parts = [

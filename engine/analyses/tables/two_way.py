@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.analyses.tables.blocks import NOTABLE_RESIDUAL, grid_table, shading, with_totals
 from engine.analyses.tables.plots import bar_plot, bars, grouped_bars, mosaic
 from engine.analyses.tables.steps import Reasoning
-from engine.analyses.tables.wording import NOTABLE_RESIDUAL, grid_table, shading, with_totals
 from engine.arrays import Floats
 from engine.results.blocks import Axis, Format, Plot, Table
 from engine.results.formats import format_cell

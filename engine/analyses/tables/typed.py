@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from engine.analyses.base import Analysis
 from engine.analyses.model.analysis import ModelAnalysis
+from engine.analyses.tables.binomial import BinomialAnalysis
 from engine.analyses.tables.crosstab import SHORT, CrosstabAnalysis
-from engine.analyses.tables.one_way import BinomialAnalysis, GoodnessOfFitAnalysis
+from engine.analyses.tables.goodness_of_fit import GoodnessOfFitAnalysis
 from engine.analyses.tables.paired import PairedAnalysis
 from engine.arrays import Floats
 from engine.data.typed_table import COLUMN, LAYER, ROW, CountTable

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from engine.analyses.resampling.power import PlanAnalysis, PowerAnalysis
+from engine.analyses.resampling.plan import PlanAnalysis
+from engine.analyses.resampling.power import PowerAnalysis
 from engine.analyses.resampling.power_page import LARGEST_SHARE, MOST_STUDIES
 from engine.data.dataset import Prepared
 from engine.design.terms import term_label

@@ -3,9 +3,10 @@
 from typing import Any, ClassVar
 
 from engine.analyses.tables.base import LevelValues, usual_scores
+from engine.analyses.tables.binomial import BinomialAnalysis
 from engine.analyses.tables.cochran import CochranAnalysis
 from engine.analyses.tables.crosstab import CrosstabAnalysis
-from engine.analyses.tables.one_way import BinomialAnalysis, GoodnessOfFitAnalysis
+from engine.analyses.tables.goodness_of_fit import GoodnessOfFitAnalysis
 from engine.analyses.tables.paired import PairedAnalysis
 from engine.data.dataset import Prepared
 from gui.forms.fields import (

@@ -72,7 +72,7 @@ def test_subjects_with_an_empty_cell_are_named():
     data = simulated_trials().query("not (subject == 's7' and clause == 'object' and phrase == 'lexical')")
     result = analysis().run(data, Progress())
     assert any("empty cell: s7." in notice.text for notice in result.notices)
-    assert result.table("ANOVA").column("df2")[:2] == [18, 15]
+    assert result.table("ANOVA").column("Residual df")[:2] == [18, 15]
 
 
 def test_counts_equal_the_trials_that_they_stand_for():

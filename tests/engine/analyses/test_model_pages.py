@@ -53,7 +53,7 @@ def test_the_default_page_is_short_and_no_coding_changes_its_words():
         (BIRTHS, "low ~ age", {}, "The data do not settle the direction."),
         (BIRTHS, "low ~ smoke", {"event": "0"}, 'The odds of low = "0" were 0.49 times'),
         (BIRTHS, "low ~ smoke", {"link": "probit"}, 'The probability of low = "1" was higher for smoke = "yes" than'),
-        (BIRTHS, "bwt ~ smoke", {}, 'The mean of bwt was 283.78 lower for smoke = "yes" than for "no"'),
+        (BIRTHS, "bwt ~ smoke", {}, 'The mean of bwt was lower for smoke = "yes" than for "no" (difference −283.777'),
         (BIRTHS, "low ~ race + smoke", {}, 'times as high for race = "other" as for "white"'),
         (BIRTHS, "low ~ smoke + age + strata(age)", {}, "were 2.28 times as high"),
         (BIRTHS, "low ~ log(lwt)", {}, "for each doubling of lwt"),
@@ -106,7 +106,7 @@ def test_methods_give_the_random_structure_and_exclusions():
         "3 observations were left out for missing week",
         'trt was sum-coded, with "drug_plus" coded −1',
         "week was centred",
-        "random intercepts and slopes for week (centred) by child, without correlations",
+        "uncorrelated random intercepts and slopes for week (centred) by child",
         "Laplace",
     ):
         assert words in methods
@@ -199,7 +199,7 @@ def test_log_linear_models_match_loglin(name, options):
         result = LogLinear(("hair", "eye", "sex"), counts, coefficients=True, cells=True, **options).run(
             table, Progress()
         )
-        assert result.table("Goodness of fit").column("χ²") == pytest.approx([want["lrt"], want["pearson"]])
+        assert result.table("Goodness of fit").column("Statistic") == pytest.approx([want["pearson"], want["lrt"]])
         assert result.table("Goodness of fit").column("df") == [want["df"]] * 2
 
 
@@ -208,3 +208,30 @@ def test_a_log_linear_model_counts_empty_cells_and_empty_margins():
     assert result.table("Cells").column("Observed").count(0) == 2
     assert 'ht = "yes" and ui = "yes"' in result.notices[0].text
     assert "saturated" in said(result)
+
+
+@pytest.mark.parametrize(
+    "formula", ["low ~ race / smoke", "low ~ race:smoke", "low ~ race + race:lwt", "low ~ 0 + smoke"]
+)
+def test_a_term_without_its_margins_is_not_called_an_interaction_or_an_effect(formula):
+    result = page(BIRTHS, formula)
+    assert "depends on" not in said(result) and "hides the interaction" not in said(result)
+    assert "interaction was" not in result.write_up and "The effect of smoke" not in result.write_up
+    assert all("model lacks" in text for text in (said(result), result.table("Tests of terms").note))
+
+
+def test_the_write_up_follows_up_an_interaction():
+    data, analysis = ModelAnalysis.demonstration()
+    assert (
+        '(where phrase = "lexical", clause = "subject" vs "object": OR = 1.52'
+        in analysis.run(data, Progress()).write_up
+    )
+
+
+def test_a_model_without_predictors_states_its_level():
+    assert said(page(BIRTHS, "low ~ 1")).startswith(f'The probability of low = "1" was {59 / 189:.3f} (95% CI 0.250 to')
+
+
+def test_a_stray_code_in_a_binary_outcome_is_named():
+    data = pd.DataFrame({"y": [0, 1] * 20 + [-1], "x": np.arange(41.0)})
+    assert "only the values -1, 0 and 1" in page(data, "y ~ x").notices[0].text

@@ -8,7 +8,8 @@ from engine import parallel
 from engine.analyses import analysis_from_json
 from engine.analyses.resampling.adviser import AdviserAnalysis
 from engine.analyses.resampling.bootstrap import BootstrapAnalysis
-from engine.analyses.resampling.power import PlanAnalysis, PowerAnalysis
+from engine.analyses.resampling.plan import PlanAnalysis
+from engine.analyses.resampling.power import PowerAnalysis
 from engine.analyses.resampling.power_page import Simulation
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula
@@ -202,3 +203,9 @@ def test_a_bootstrap_says_what_the_fit_said():
     model = ModelSpec(Formula.parse("days ~ eth"))
     result = BootstrapAnalysis(model, replicates=40).run(reference_data("quine"), Progress())
     assert "negative binomial" in result.notices[0].text
+
+
+def test_the_bootstrap_finds_an_effect_whatever_its_predictor_is_called():
+    data = simulated_trials().rename(columns={"clause": "Threshold"})
+    result = BootstrapAnalysis(ModelSpec(Formula.parse("correct ~ Threshold")), replicates=40).run(data, Progress())
+    assert "excludes 0 for Threshold" in result.blocks[0].text

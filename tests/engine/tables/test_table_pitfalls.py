@@ -7,9 +7,10 @@ from scipy import stats
 
 import engine
 from engine.analyses.tables.base import LevelValues
+from engine.analyses.tables.binomial import BinomialAnalysis
 from engine.analyses.tables.cochran import CochranAnalysis
 from engine.analyses.tables.crosstab import SHORT, CrosstabAnalysis
-from engine.analyses.tables.one_way import BinomialAnalysis, GoodnessOfFitAnalysis
+from engine.analyses.tables.goodness_of_fit import GoodnessOfFitAnalysis
 from engine.analyses.tables.paired import PairedAnalysis
 from engine.data.typed_table import CountTable
 from engine.errors import InputError
@@ -188,3 +189,9 @@ def test_simulated_pairwise_tests_have_enough_draws_to_survive_adjustment():
     counts[0] = [40, 40, *[1] * 10]
     table = run(TABLE.but(output=SHORT.but(pairwise=True)), frame(counts)).table("Pairwise comparisons")
     assert table.column("Holm p")[0] < 0.05
+
+
+def test_an_identifier_is_no_variable_of_a_table():
+    data = pd.DataFrame({"id": [f"p{row}" for row in range(30)], "answer": ["yes", "no"] * 15})
+    with pytest.raises(InputError, match="as an identifier is"):
+        CrosstabAnalysis(row="id", column="answer").run(data, Progress())

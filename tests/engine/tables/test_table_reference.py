@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from engine.analyses.tables.base import LevelValues
+from engine.analyses.tables.binomial import BinomialAnalysis
 from engine.analyses.tables.cochran import CochranAnalysis
 from engine.analyses.tables.crosstab import CrosstabAnalysis
-from engine.analyses.tables.one_way import BinomialAnalysis, GoodnessOfFitAnalysis
+from engine.analyses.tables.goodness_of_fit import GoodnessOfFitAnalysis
 from engine.analyses.tables.paired import PairedAnalysis
 from engine.progress import Progress
 from engine.results.blocks import Table
@@ -18,7 +19,7 @@ from engine.stats.tables.two_by_two import odds_ratio, relative_risk, risk_diffe
 from main import main
 from tests.cases import REFERENCE, assert_matches, case_data, case_names, load_case
 
-KEYS = {"Statistic": "statistic", "Estimate": "estimate", "SE": "se", "95% lower": "lower", "95% upper": "upper"}
+KEYS = {"Statistic": "statistic", "Estimate": "estimate", "SE": "se", "Lower": "lower", "Upper": "upper"}
 
 
 def named_rows(result):
@@ -97,7 +98,7 @@ def test_trend(name):
     result = crosstab(case, row_scores=scores)
     found = named_rows(result)
     got = {"n_obs": result.table("Counts").rows[-1][-1], "observed": cells(result, "Counts", totals=True)}
-    got |= {"z": found["Cochran-Armitage z"]["statistic"], "cochran_armitage": found["Cochran-Armitage X²"]}
+    got |= {"z": found["Cochran-Armitage z"]["statistic"], "cochran_armitage": found["Cochran-Armitage χ²"]}
     assert_matches(got, case)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.analyses.tables.base import LevelValues
-from engine.analyses.tables.one_way import GoodnessOfFitAnalysis
+from engine.analyses.tables.goodness_of_fit import GoodnessOfFitAnalysis
 from engine.analyses.tables.typed import FOLLOW_UPS, textbook_analysis
 from engine.data.typed_table import COLUMN, LAYER, ROW, CountTable
 from engine.data.typed_table_text import as_pasteable, parse_count, parse_table, pasted_into
