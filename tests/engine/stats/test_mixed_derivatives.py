@@ -94,7 +94,7 @@ def test_laplace_derivatives_of_each_family(family):
 def test_each_layout_agrees_with_dense_algebra(shape, sparse, family, monkeypatch):
     monkeypatch.setattr(layout, "PAIR_COST", 0 if sparse else 1e12)
     monkeypatch.setattr(layout, "SPARSE_OVERHEAD", 0)
-    _, structure, laplace, parameters = set_up(family, shape)
+    laplace, parameters = set_up(family, shape)[2:]
     assert (laplace.layout.stages[0].links is not None) == (sparse and shape != "one")
     at = laplace.evaluate(parameters, 1e-11)
     z = laplace.layout.z.toarray()
