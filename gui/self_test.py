@@ -100,7 +100,7 @@ def _report(window: MainWindow, path: Path) -> None:
 
 
 def _figure(window: MainWindow, path: Path) -> None:
-    write_figure(record(window.results.page.result.plots[0]), path, 300, Progress())
+    write_figure(record(window.results.page.result.plots[0]), path, Progress())
     _require_file(path)
 
 

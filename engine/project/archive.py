@@ -22,6 +22,7 @@ from engine.files import replacing
 from engine.progress import Progress
 from engine.project.snapshot import Entry, KeyedResult, Project
 from engine.results.blocks import Result
+from engine.results.figure_edits import FigureEdits
 
 SUFFIX = ".logitlab"
 FORMAT = 1  # raise it when an older program could misread a newer file
@@ -55,6 +56,7 @@ class _Entry(msgspec.Struct):
     name: str
     notes: str
     result_key: str | None
+    figures: tuple[FigureEdits, ...] = ()
 
 
 class _Manifest(msgspec.Struct):
@@ -77,8 +79,8 @@ def save_project(project: Project, results: Results, path: Path, progress: Progr
             keyed = results.get(entry.id)
             if keyed:
                 _write_json(archive, f"results/{at}.json", _finite(_plain(keyed.result)))
-            key = keyed.key if keyed else None
-            entries.append(_Entry(entry.id, entry.dataset_id, entry.analysis.to_json(), entry.name, entry.notes, key))
+            options, key = entry.analysis.to_json(), keyed.key if keyed else None
+            entries.append(_Entry(entry.id, entry.dataset_id, options, entry.name, entry.notes, key, entry.figures))
         manifest = _Manifest(FORMAT, f"LogitLab {engine.__version__}", datasets, entries)
         _write_json(archive, MANIFEST, _finite(_plain(manifest)))
         # A file that could not be opened again must not replace one that can.
@@ -172,8 +174,8 @@ def _read_project(archive: zipfile.ZipFile, progress: Progress) -> tuple[Project
     entries, results = {}, {}
     for at, stored in enumerate(manifest.entries):
         progress.check()
-        analysis = analysis_from_json(stored.analysis)
-        entries[stored.id] = Entry(stored.id, datasets[stored.dataset_id].id, analysis, stored.name, stored.notes)
+        dataset, analysis = datasets[stored.dataset_id], analysis_from_json(stored.analysis)
+        entries[stored.id] = Entry(stored.id, dataset.id, analysis, stored.name, stored.notes, stored.figures)
         if stored.result_key is not None:
             with suppress(msgspec.ValidationError):  # a result can be made again, and must not cost the project
                 result = msgspec.convert(_read_json(archive, f"results/{at}.json"), Result)

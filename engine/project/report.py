@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from engine.data.dataset import Prepared
 from engine.project.snapshot import Entry, KeyedResult, Project
 from engine.results.blocks import Notice, Result
+from engine.results.figure_edits import with_edited_figures
 from engine.results.report import Report, Section
 
 
@@ -15,7 +16,7 @@ def section_of(project: Project, entry: Entry, prepared: Prepared | None, keyed:
         text = f"This analysis has not been run. {needed}".strip()
         result, outdated = Result(entry.analysis.title, "", (Notice(text, "warning"),)), False
     else:
-        result = keyed.result
+        result = with_edited_figures(keyed.result, entry.figures)
         outdated = prepared is None or keyed.key != (prepared.error or entry.analysis.key(prepared))
     data = project.datasets[entry.dataset_id].name
     return Section(result, entry.name, entry.notes, data, prepared.account if prepared else (), outdated)

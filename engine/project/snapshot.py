@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from engine.analyses.base import Analysis
 from engine.data.dataset import Dataset
 from engine.results.blocks import Result
+from engine.results.figure_edits import FigureEdits
 
 
 def new_id() -> str:
@@ -22,10 +23,14 @@ class Entry:
     analysis: Analysis
     name: str = ""  # given by the user
     notes: str = ""
+    figures: tuple[FigureEdits, ...] = ()
 
     @property
     def label(self) -> str:
         return self.name or self.analysis.label()
+
+    def with_figure(self, edits: FigureEdits) -> "Entry":
+        return replace(self, figures=(*(other for other in self.figures if other.figure != edits.figure), edits))
 
 
 @dataclass(frozen=True)

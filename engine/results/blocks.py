@@ -1,13 +1,17 @@
 """The blocks of a result. They hold unrounded numbers and plain text; views and exports do the formatting."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 
 Format = Literal["text", "integer", "number", "statistic", "ratio", "p", "proportion", "percent", "precise"]
 Cell = str | int | float | None
+
+SMALLEST_MM, LARGEST_MM = 40, 300  # of a figure's sides
+SMALLEST_POINTS, LARGEST_POINTS = 6, 18  # of its text
+Side = Annotated[int, msgspec.Meta(ge=SMALLEST_MM, le=LARGEST_MM)]
 
 
 class Text(msgspec.Struct, frozen=True, tag=True):
@@ -67,6 +71,8 @@ class Axis(msgspec.Struct, frozen=True):
     limits: tuple[float, float] | None = None
     log: bool = False
     reversed: bool = False
+    start: float | None = None  # these two are the user's, and override `limits`
+    end: float | None = None
 
 
 Mark = Literal["points", "crosses", "dots", "line", "dashes", "bars", "area", "tiles", "labels"]
@@ -106,6 +112,14 @@ class Panel(msgspec.Struct, frozen=True):
     y_guides: tuple[float, ...] = ()
 
 
+class Printing(msgspec.Struct, frozen=True):
+    """How a figure goes on paper."""
+
+    size_mm: tuple[Side, Side] | None = None  # by default, as its content needs
+    points: Annotated[int, msgspec.Meta(ge=SMALLEST_POINTS, le=LARGEST_POINTS)] = 9
+    dpi: Literal[300, 600] = 300
+
+
 class Plot(msgspec.Struct, frozen=True, tag=True):
     """The first two plots of a result open in the two docks; the others are a click away."""
 
@@ -115,6 +129,8 @@ class Plot(msgspec.Struct, frozen=True, tag=True):
     panels: tuple[Panel, ...]
     legend: str = ""  # what the series' names are levels of
     caption: str = ""
+    heading: str = ""  # the user's own title
+    printing: Printing = Printing()
 
 
 Block = Text | Notice | Table | Plot

@@ -86,7 +86,7 @@ class _Sheet:
         self.row += 1
         self._paragraph(f"{part.label}. {part.title}", {"bold": True})
         if isinstance(block, Plot):
-            picture = draw(block, "png")
+            picture = draw(block)
             options = {"image_data": io.BytesIO(picture.content), "description": printable(block.title)}
             self.sheet.insert_image(self.row, 0, "figure.png", options)
             self.row += math.ceil(picture.height_mm / 25.4 * 72 / ROW_POINTS) + 1

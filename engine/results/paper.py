@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 
 from engine.results.blocks import Table
-from engine.results.formats import format_rows
 from engine.results.typography import columns_taken
 
 PAGE_MM = (210, 297)
 MARGIN_MM = 25
 TEXT_WIDTH_MM = PAGE_MM[0] - 2 * MARGIN_MM
+TALLEST_FIGURE_MM = 190
 LARGEST_TYPE, SMALLEST_TYPE = 10.0, 8.0  # points
 CHARACTER_MM = 0.5 * 25.4 / 72  # a digit, for each point of type size
 PADDING = 2.5  # characters
 NARROWEST_LABELS = 22
+GAP_POINTS = 8  # before text that follows numbers
 
 
 @dataclass(frozen=True)
@@ -24,15 +25,20 @@ class Piece:
     points: float
 
 
-def pieces(table: Table, rows: list[list[str]] | None = None) -> list[Piece]:
+def follows_numbers(table: Table, column: int) -> bool:
+    """Numbers are set to the right and text to the left, so without a gap the two would touch."""
+    return column > 0 and table.headings[column].format == "text" and table.headings[column - 1].format != "text"
+
+
+def pieces(table: Table, rows: list[list[str]]) -> list[Piece]:
     """Labels and headings wrap, then the type shrinks, and at last the table is continued below with its labels."""
-    rows = format_rows(table) if rows is None else rows
     least, most = [], []
     for j, heading in enumerate(table.headings):
         cells = max((columns_taken(row[j]) for row in rows), default=1)
         word = min(max(map(columns_taken, heading.name.split()), default=1), NARROWEST_LABELS)
-        least.append(PADDING + max(word, min(cells, NARROWEST_LABELS)))
-        most.append(PADDING + max(columns_taken(heading.name), cells))
+        padding = PADDING + 2 * follows_numbers(table, j)
+        least.append(padding + max(word, min(cells, NARROWEST_LABELS)))
+        most.append(padding + max(columns_taken(heading.name), cells))
     room = TEXT_WIDTH_MM / CHARACTER_MM
     labels = [j for j in range(min(2, len(least))) if all(h.format == "text" for h in table.headings[: j + 1])]
     groups = [list(labels)]

@@ -80,8 +80,8 @@ class Picture:
     height_mm: float
 
 
-Draw = Callable[[Plot, Literal["png", "svg"]], Picture]
-"""Drawing needs Qt, so the window or the command line hands this to the writers."""
+Draw = Callable[[Plot], Picture]
+"""Drawing needs Qt, so the window or the command line hands this to the writers: SVG for HTML, and otherwise PNG."""
 
 
 def marked(title: str, outdated: bool) -> str:
@@ -105,7 +105,8 @@ def parts_by_section(report: Report) -> Iterator[list[Part]]:
         if isinstance(block, Text | Notice):
             return paragraph_of(block)
         label = f"Table {next(tables)}" if isinstance(block, Table) else f"Figure {next(figures)}"
-        return Captioned(label, marked(block.title, outdated), block)
+        title = block.heading if isinstance(block, Plot) and block.heading else block.title
+        return Captioned(label, marked(title, outdated), block)
 
     for section in report.sections:
         yield [
@@ -128,7 +129,7 @@ def _opening(section: Section) -> Iterator[Paragraph]:
     if about := "\n".join(filter(None, [result.title if section.name else "", result.subtitle])):
         yield Paragraph(about, "note")
     if section.data or section.account:
-        text = " ".join(filter(None, [section.data and f"{section.data}.", *section.account]))
+        text = " ".join(filter(None, [section.data and f'From "{section.data}".', *section.account]))
         yield Paragraph(text, "note", "Data as they are now." if section.outdated else "Data.")
     if section.notes.strip():
         yield Paragraph(section.notes.strip(), "body", "Notes.")

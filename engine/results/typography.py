@@ -11,6 +11,7 @@ _MARK = "\u200e"  # invisible; counts as a left-to-right letter
 _SYMBOLS = "SE|SD|df|OR|RR|Mdn|[bBdFGMNnpQRrtVWz]"
 # A symbol is known by the equals sign that follows it, as in "t(23) = " and "p < ".
 _IN_A_SENTENCE = re.compile(rf"""(?<![\w"'“])({_SYMBOLS})(?=[12₁₂²′]?(?:\([^()]{{1,40}}\))? [=<>≤≥] ?[−\d.∞])""")
+_UNBROKEN = re.compile(r" [=<>≤≥] (?=[−\d.∞])|95% CI")
 _IN_A_HEADING = re.compile(rf"(?<![\w'’])({_SYMBOLS})(?=[12₁₂²′]?(?:$| \())")
 
 Run = tuple[str, bool]  # text, and whether it is italic
@@ -23,6 +24,11 @@ def printable(text: str) -> str:
 def left_to_right(text: str) -> str:
     """Keeps a sentence in order around Hebrew or Arabic labels, which would carry off the numbers next to them."""
     return RIGHT_TO_LEFT.sub(rf"{_MARK}\1{_MARK}", text)
+
+
+def on_screen(text: str) -> str:
+    """As `left_to_right`, and no line breaks inside "p = .028" or "95% CI"."""
+    return _UNBROKEN.sub(lambda found: found[0].replace(" ", "\u00a0"), left_to_right(text))
 
 
 def runs(text: str, *, heading: bool = False) -> list[Run]:

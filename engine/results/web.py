@@ -83,7 +83,7 @@ def text_clipping(paragraphs: list[str]) -> str:
 
 
 def _image(plot: Plot, draw: Draw) -> str:
-    picture = draw(plot, "svg")
+    picture = draw(plot)
     source = f"data:image/svg+xml;base64,{base64.b64encode(picture.content).decode()}"
     return f'<img alt="{html.escape(printable(plot.title))}" style="width:{picture.width_mm:g}mm" src="{source}">'
 

@@ -6,6 +6,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 import docx
+import docx.text.paragraph
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
@@ -14,7 +15,7 @@ from docx.shared import Mm, Pt, RGBColor
 from engine.progress import Progress
 from engine.results.blocks import Plot, Table
 from engine.results.formats import format_rows
-from engine.results.paper import MARGIN_MM, PAGE_MM, Piece, pieces, tint
+from engine.results.paper import GAP_POINTS, MARGIN_MM, PAGE_MM, Piece, follows_numbers, pieces, tint
 from engine.results.report import MADE_WITH, Captioned, Draw, Paragraph, Report, parts_of
 from engine.results.typography import RIGHT_TO_LEFT, Run, left_to_right, printable, runs
 
@@ -77,9 +78,9 @@ def _blank(report: Report) -> Any:
         spacing.line_spacing = 1.1 if key == "body" else 1.0
     caption = document.styles["Caption"].paragraph_format
     caption.keep_with_next = caption.keep_together = True
-    footer = page.footer.paragraphs[0]
-    footer.text = f"Made with {MADE_WITH}\t\t"
-    footer._p.append(parse_xml(f'<w:fldSimple {_W} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
+    page.footer.paragraphs[0].text = f"Made with {MADE_WITH}\t\t"
+    page_number = parse_xml(f'<w:fldSimple {_W} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>')
+    page.footer.part.element.find(qn("w:p")).append(page_number)
     return document
 
 
@@ -96,9 +97,14 @@ def _runs(text: list[Run], bold: str = "", size: str = "") -> str:
 
 
 def _paragraph(document: Any, style: str, content: str = "") -> Any:
-    paragraph = document.add_paragraph(style=STYLES[style][0])
-    paragraph._p.extend(list(parse_xml(f"<w:p {_W}>{content}</w:p>")))
-    return paragraph
+    """As XML, because python-docx would search all the styles for each paragraph."""
+    element = parse_xml(f'<w:p {_W}><w:pPr><w:pStyle w:val="{_style_id(style)}"/></w:pPr>{content}</w:p>')
+    document.element.body.sectPr.addprevious(element)
+    return docx.text.paragraph.Paragraph(element, document)
+
+
+def _style_id(style: str) -> str:
+    return STYLES[style][0].replace(" ", "")
 
 
 def _captioned(document: Any, part: Captioned, draw: Draw, progress: Progress) -> None:
@@ -107,46 +113,48 @@ def _captioned(document: Any, part: Captioned, draw: Draw, progress: Progress) -
     caption = _paragraph(document, "caption", _runs([(part.label, False)], "<w:b/>") + _runs(title))
     if isinstance(block, Plot):
         # In the caption's own paragraph, or LibreOffice may leave the caption behind on the page before.
-        picture = draw(block, "png")
+        picture = draw(block)
         caption.paragraph_format.keep_with_next = bool(note)
-        shape = caption.add_run("\n").add_picture(io.BytesIO(picture.content), width=Mm(picture.width_mm))
-        shape._inline.docPr.set("descr", printable(block.title))
+        run = caption.add_run("\n")
+        run.add_picture(io.BytesIO(picture.content), width=Mm(picture.width_mm))
+        run.element.xpath(".//wp:docPr")[0].set("descr", printable(part.title))
     else:
         rows = format_rows(block)
         for index, piece in enumerate(pieces(block, rows)):
             if index:
                 _paragraph(document, "caption", _runs([(f"{part.label} (continued)", False)], "<w:b/>"))
-            document.element.body.sectPr.addprevious(parse_xml(_table(block, rows, piece, progress)))
+            _table(document, block, rows, piece, progress)
     if note:
         _paragraph(document, "note", _runs([("Note. ", True), *runs(left_to_right(note))]))
 
 
-def _table(table: Table, rows: list[list[str]], piece: Piece, progress: Progress) -> str:
+def _table(document: Any, table: Table, rows: list[list[str]], piece: Piece, progress: Progress) -> None:
     """Written as XML, because python-docx takes time in the square of the number of cells."""
     widths = {j: round(Mm(width).twips) for j, width in zip(piece.columns, piece.widths_mm, strict=True)}
     size = f'<w:sz w:val="{2 * piece.points:.0f}"/><w:szCs w:val="{2 * piece.points:.0f}"/>'
 
     def cell(j: int, text: list[Run], extras: str, keep: bool) -> str:
         side = "left" if table.headings[j].format == "text" else "right"
+        indent = f'<w:ind w:left="{Pt(GAP_POINTS).twips}"/>' * follows_numbers(table, j)
         return (
             f'<w:tc><w:tcPr><w:tcW w:w="{widths[j]}" w:type="dxa"/>{extras}</w:tcPr><w:p><w:pPr>'
-            f'<w:pStyle w:val="TableText"/>{"<w:keepNext/>" * keep}<w:jc w:val="{side}"/></w:pPr>'
+            f'<w:pStyle w:val="{_style_id("cell")}"/>{"<w:keepNext/>" * keep}{indent}<w:jc w:val="{side}"/></w:pPr>'
             f"{_runs(text, size=size)}</w:p></w:tc>"
         )
 
     ruled = f'<w:tcBorders><w:bottom {_RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>'
     head = "".join(cell(j, runs(table.headings[j].name, heading=True), ruled, True) for j in widths)
-    lines = [f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{head}</w:tr>"]
-    for i, row in enumerate(rows):
+    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths.values())
+    element = parse_xml(
+        f'<w:tbl {_W}><w:tblPr><w:tblW w:w="{sum(widths.values())}" w:type="dxa"/>'
+        f'<w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/></w:tblBorders><w:tblLayout w:type="fixed"/>'
+        '<w:tblCellMar><w:left w:w="60" w:type="dxa"/><w:right w:w="60" w:type="dxa"/></w:tblCellMar></w:tblPr>'
+        f"<w:tblGrid>{grid}</w:tblGrid><w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{head}</w:tr></w:tbl>"
+    )
+    document.element.body.sectPr.addprevious(element)
+    for i, row in enumerate(rows):  # one at a time, since lxml holds up every other thread while it works
         progress.check()
         keep = bool(table.note) if i == len(rows) - 1 else len(rows) <= KEPT_TOGETHER
         fills = {j: f'<w:shd w:val="clear" w:fill="{colour}"/>' for j in widths if (colour := tint(table, i, j))}
         cells = "".join(cell(j, [(printable(row[j]), False)], fills.get(j, ""), keep) for j in widths)
-        lines.append(f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{cells}</w:tr>")
-    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths.values())
-    return (
-        f'<w:tbl {_W}><w:tblPr><w:tblW w:w="{sum(widths.values())}" w:type="dxa"/>'
-        f'<w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/></w:tblBorders><w:tblLayout w:type="fixed"/>'
-        '<w:tblCellMar><w:left w:w="60" w:type="dxa"/><w:right w:w="60" w:type="dxa"/></w:tblCellMar></w:tblPr>'
-        f"<w:tblGrid>{grid}</w:tblGrid>{''.join(lines)}</w:tbl>"
-    )
+        element.append(parse_xml(f"<w:tr {_W}><w:trPr><w:cantSplit/></w:trPr>{cells}</w:tr>"))

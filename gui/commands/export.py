@@ -6,21 +6,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QMessageBox, QToolButton
 
 from engine.progress import Progress
 from engine.project.report import project_report, section_of
 from engine.results.blocks import Plot, Table
+from engine.results.figure_edits import FigureEdits, edited, edits_of
 from engine.results.report import Report, Section, marked
 from gui import theme
 from gui.commands import Commands
 from gui.errors import show_error
-from gui.output.clipboard import Clipping, clipping_of, put
+from gui.output.clipboard import Clipping, clipping_of, figure_clipping, put
 from gui.output.drawing import Recording, record
-from gui.output.exporting import plots_to_record, write_figure, write_recorded
+from gui.output.exporting import FIGURE_FORMATS, plots_to_record, write_figure, write_recorded
 from gui.output.figure_dialog import FigureDialog
-from gui.output.pictures import as_image, encoded
 from gui.output.saving import ask_for_path
 from gui.output.write_up import WriteUpDialog
 
@@ -49,7 +49,7 @@ class ExportCommands(Commands):
                 if suffix == ".docx":
                     action.setShortcut("Ctrl+Shift+E" if whole else "Ctrl+E")
         self.menu.addSeparator()
-        self.figure = self.menu.addAction("&Figure…", self._edit_first_figure)
+        self.figure = self.menu.addAction("&Figure…", self._save_first_figure)
         self.write_up = self.menu.addAction(
             theme.icon("mdi6.text-box-edit-outline"), "&Write it up…", self.show_write_up
         )
@@ -62,7 +62,8 @@ class ExportCommands(Commands):
         window.results.menu_requested.connect(self.show_menu)
         for dock in window.plot_docks:
             dock.copy_requested.connect(self.copy)
-            dock.save_requested.connect(self.edit_figure)
+            dock.edit_requested.connect(self.edit_figure)
+            dock.save_requested.connect(self.save_figure)
             dock.menu_requested.connect(self.show_menu)
 
     def refresh(self) -> None:
@@ -139,27 +140,21 @@ class ExportCommands(Commands):
             for language in ("LaTeX", "Markdown"):
                 menu.addAction(f"Copy as &{language}", partial(self.copy, block, language))
         else:
+            menu.addAction("&Edit the figure…", partial(self.edit_figure, block))
             menu.addAction("&Copy the figure", partial(self.copy, block))
-            menu.addAction("&Save the figure…", partial(self.edit_figure, block))
+            menu.addAction("&Save the figure…", partial(self.save_figure, block))
         menu.popup(point)
 
     def copy(self, block: Table | Plot, language: str = "") -> None:
-        outdated = self.section().outdated
         if isinstance(block, Plot):
-            self._copy_figure(record(block, heading=marked("", outdated).strip()), 300)
+            figure = self._recorded(block)
+            self._copy_later("figure", lambda progress: figure_clipping(figure))
             return
-        table = replace(block, title=marked(block.title, outdated))
+        table = replace(block, title=marked(block.title, self.section().outdated))
         if len(table.rows) * len(table.headings) <= CELLS_AT_ONCE:
             self._put("table", clipping_of(table, language))
         else:
             self._copy_later("table", lambda progress: clipping_of(table, language))
-
-    def _copy_figure(self, figure: Recording, dpi: int) -> None:
-        def work(progress: Progress) -> Clipping:
-            image = as_image(figure, dpi)
-            return {"image": image, "image/png": encoded(image)}
-
-        self._copy_later("figure", work)
 
     def _copy_later(self, what: str, work: Callable[[Progress], Clipping]) -> None:
         refused = partial(show_error, self.window)
@@ -170,20 +165,32 @@ class ExportCommands(Commands):
         put(clipping)
         self._say(f"Copied the {what}")
 
-    def _edit_first_figure(self) -> None:
-        self.edit_figure(self.window.plot_docks[0].view.plot or self.section().result.plots[0])
+    def _save_first_figure(self) -> None:
+        if plot := self.window.plot_docks[0].plot:
+            self.save_figure(plot)
+
+    def _recorded(self, plot: Plot) -> Recording:
+        assert self.session.entry
+        plot = edited(plot, self.session.entry.figures)
+        return record(plot, marked(plot.heading, self.section().outdated).strip())
+
+    def save_figure(self, plot: Plot) -> None:
+        figure, last = self._recorded(plot), QSettings().value("figure format")
+        kinds = {suffix: suffix[1:].upper() for suffix in sorted(FIGURE_FORMATS, key=lambda suffix: suffix != last)}
+        if path := ask_for_path(self.window, "Save the figure", plot.title, kinds):
+            QSettings().setValue("figure format", path.suffix.lower())
+            self.write(path, partial(write_figure, figure, path))
 
     def edit_figure(self, plot: Plot) -> None:
-        dialog = FigureDialog(self.window, plot, self.section().outdated)
-
-        def save(figure: Recording, suffix: str, dpi: int) -> None:
-            if path := ask_for_path(dialog, "Save figure", plot.title, {suffix: suffix[1:].upper()}):
-                self.write(path, partial(write_figure, figure, path, dpi))
-                dialog.accept()
-
-        dialog.save_requested.connect(save)
-        dialog.copy_requested.connect(self._copy_figure)
+        assert self.session.entry
+        dialog = FigureDialog(self.window, plot, edits_of(plot, self.session.entry.figures))
+        dialog.chosen.connect(partial(self._keep_edits, self.session.entry.id, plot))
         dialog.open()
+
+    def _keep_edits(self, entry_id: str, plot: Plot, edits: FigureEdits) -> None:
+        project = self.session.project
+        if (entry := project.entries.get(entry_id)) and edits != edits_of(plot, entry.figures):
+            self.session.commit("change of figure", project.with_entry(entry.with_figure(edits)))
 
 
 class ExportButton(Commands):

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFont, QPainter, QPicture
 from PySide6.QtWidgets import QGraphicsScene
 
 from engine.results.blocks import Plot, Series
+from engine.results.paper import TALLEST_FIGURE_MM, TEXT_WIDTH_MM
 from gui import theme
 from gui.output.frame import Frame
 from gui.output.lettering import Lettering, sized
@@ -86,12 +87,19 @@ class Recording:
 
     width_mm: float
     height_mm: float
+    dpi: int
     marks: QPicture
     overlay: _Overlay
 
     @property
     def size(self) -> QSizeF:
         return QSizeF(self.width_mm, self.height_mm) * UNITS_PER_MM
+
+    @property
+    def size_on_page(self) -> tuple[float, float]:
+        """In millimetres. A figure that is too large for a report's page shrinks to fit."""
+        share = min(1, TEXT_WIDTH_MM / self.width_mm, TALLEST_FIGURE_MM / self.height_mm)
+        return share * self.width_mm, share * self.height_mm
 
     def paint(self, painter: QPainter, target: QRectF) -> None:
         painter.save()
@@ -107,19 +115,21 @@ class Recording:
         painter.restore()
 
 
-def paper_size(plot: Plot) -> tuple[float, float]:
-    """In millimetres: room for each panel and each category, within a page's margins."""
+def paper_size(plot: Plot) -> tuple[int, int]:
+    """In millimetres: as chosen, or with room for each panel and each category."""
+    if plot.printing.size_mm:
+        return plot.printing.size_mm
     count = len(plot.panels)
     height = max(90 if count <= 3 else 130, 28 + 4.5 * len(plot.y.categories))
     is_wide = count > 1 or len(plot.x.categories) > 6 or max(map(len, plot.y.categories), default=0) > 16
-    return 155 if is_wide else 125, min(height, 190)
+    return 155 if is_wide else 125, min(round(height), TALLEST_FIGURE_MM)
 
 
-def record(plot: Plot, size_mm: tuple[float, float] | None = None, heading: str = "", points: float = 9) -> Recording:
+def record(plot: Plot, heading: str = "") -> Recording:
     """On white, whatever the theme."""
-    width, height = size_mm or paper_size(plot)
+    width, height = paper_size(plot)
     box = QRectF(0, 0, width * UNITS_PER_MM, height * UNITS_PER_MM)
-    font = sized(QFont(list(PAPER_FONTS)), round(points * 96 / 72))
+    font = sized(QFont(list(PAPER_FONTS)), round(plot.printing.points * 96 / 72))
     figure = Figure(plot, box.size(), font, theme.LIGHT, heading, vector=True)
     scene, picture = QGraphicsScene(), QPicture()
     scene.addItem(figure)
@@ -127,4 +137,4 @@ def record(plot: Plot, size_mm: tuple[float, float] | None = None, heading: str 
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         scene.render(painter, box, box)
     scene.removeItem(figure)
-    return Recording(width, height, picture, figure.overlay)
+    return Recording(width, height, plot.printing.dpi, picture, figure.overlay)

@@ -1,7 +1,9 @@
 """Writing reports and figures. Figures are recorded on the GUI thread; the rest can run on any."""
 
+import os
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
@@ -16,7 +18,8 @@ from gui.output.pictures import as_pdf, as_png, as_svg
 
 __all__ = ["FORMATS", "export_report", "export_result", "plots_to_record", "write_figure", "write_recorded"]
 
-FIGURE_FORMATS = (".png", ".svg", ".pdf")
+FIGURE_FORMATS = {".png": as_png, ".svg": as_svg, ".pdf": as_pdf}
+MOST_THREADS = 4
 
 
 def plots_to_record(report: Report, path: Path) -> list[Plot]:
@@ -25,21 +28,26 @@ def plots_to_record(report: Report, path: Path) -> list[Plot]:
 
 def write_recorded(report: Report, figures: Sequence[Recording], path: Path, progress: Progress) -> None:
     """`figures` are the recordings of `plots_to_record`."""
-    places = {id(plot): index for index, plot in enumerate(report.plots)}
+    suffix, places = format_of(path, FORMATS), {id(plot): index for index, plot in enumerate(report.plots)}
 
-    def figure_of(plot: Plot) -> Recording:
-        index = places[id(plot)]
-        progress.report(f"Writing {path.name}", index / len(figures))
-        return figures[index]
+    def place_of(plot: Plot) -> int:
+        progress.report(f"Writing {path.name}", places[id(plot)] / len(figures))
+        return places[id(plot)]
 
-    def draw(plot: Plot, kind: str) -> Picture:
-        figure = figure_of(plot)
-        return Picture(as_png(figure) if kind == "png" else as_svg(figure), figure.width_mm, figure.height_mm)
+    if suffix == ".pdf":
+        write_whole(report_pdf(report, lambda plot: figures[place_of(plot)], progress), path, progress)
+        return
+    # Compressing pictures takes most of a report's time, so they are made side by side while the text is written.
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+    try:
+        pictures = [pool.submit(_picture, figure, suffix) for figure in figures]
+        write_report(report, path, progress, lambda plot: pictures[place_of(plot)].result())
+    finally:
+        pool.shutdown(cancel_futures=True)
 
-    if format_of(path, FORMATS) == ".pdf":
-        write_whole(report_pdf(report, figure_of, progress), path, progress)
-    else:
-        write_report(report, path, progress, draw)
+
+def _picture(figure: Recording, report_suffix: str) -> Picture:
+    return Picture(as_svg(figure) if report_suffix == ".html" else as_png(figure), *figure.size_on_page)
 
 
 def export_report(report: Report, path: Path) -> None:
@@ -54,7 +62,5 @@ def export_result(result: Result, path: Path) -> None:
     export_report(Report((Section(result),)), path)
 
 
-def write_figure(figure: Recording, path: Path, dpi: int, progress: Progress) -> None:
-    suffix = format_of(path, FIGURE_FORMATS)
-    content = as_png(figure, dpi) if suffix == ".png" else as_svg(figure) if suffix == ".svg" else as_pdf(figure)
-    write_whole(content, path, progress)
+def write_figure(figure: Recording, path: Path, progress: Progress) -> None:
+    write_whole(FIGURE_FORMATS[format_of(path, FIGURE_FORMATS)](figure), path, progress)

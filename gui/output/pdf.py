@@ -1,16 +1,17 @@
 """A report as PDF, with real text and vector figures. It runs on any thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QPageSize, QPainter, QPdfWriter, QTextCharFormat, QTextLayout, QTextOption
 
 from engine.progress import Progress
 from engine.results.blocks import Plot, Table
 from engine.results.formats import format_rows
-from engine.results.paper import MARGIN_MM, PAGE_MM, TEXT_WIDTH_MM, Piece, pieces, tint
+from engine.results.paper import GAP_POINTS, MARGIN_MM, PAGE_MM, TEXT_WIDTH_MM, Piece, follows_numbers, pieces, tint
 from engine.results.report import MADE_WITH, Captioned, Paragraph, Report, parts_of
 from engine.results.typography import Run, left_to_right, printable, runs
 from gui.output.drawing import Recording
@@ -21,6 +22,7 @@ from gui.output.pictures import INCH, PDF_DPI, contents, open_buffer, pdf_writer
 MM = PDF_DPI / INCH
 POINT = PDF_DPI / 72
 LEFT, TOP, WIDTH, BOTTOM = MARGIN_MM * MM, MARGIN_MM * MM, TEXT_WIDTH_MM * MM, (PAGE_MM[1] - MARGIN_MM) * MM
+KEPT_TOGETHER = 0.8 * (BOTTOM - TOP)  # anything shorter is not broken across pages
 SERIF = ["Times New Roman", "Times", "Liberation Serif", "Noto Serif", "DejaVu Serif"]
 MONOSPACE = ["Consolas", "Menlo", "Liberation Mono", "DejaVu Sans Mono"]
 # size, space before and space after, in points
@@ -102,26 +104,34 @@ def _paragraph(part: Paragraph) -> list[_Strip]:
 def _row(table: Table, piece: Piece, texts: list[list[Run]], fills: list[str], rules: tuple[bool, bool]) -> _Strip:
     """`rules` says whether there is one above and one below; a heading row has both, and sits on the lower."""
     padding, widths = 3 * POINT, [width * MM for width in piece.widths_mm]
+    indents = [padding + GAP_POINTS * POINT * follows_numbers(table, j) for j in piece.columns]
     cells = [
-        _set(text, piece.points, width - 2 * padding, right=table.headings[j].format != "text")
-        for text, width, j in zip(texts, widths, piece.columns, strict=True)
+        _set(text, piece.points, width - indent - padding, right=table.headings[j].format != "text")
+        for text, width, indent, j in zip(texts, widths, indents, piece.columns, strict=True)
     ]
     inner = max(sum(line.height for line in lines) for lines in cells)
     height = inner + (5 if rules[0] else 3) * POINT
 
     def paint(painter: QPainter) -> None:
         x = 0.0
-        for lines, width, fill in zip(cells, widths, fills, strict=True):
+        for lines, width, indent, fill in zip(cells, widths, indents, fills, strict=True):
             if fill:
                 painter.fillRect(QRectF(x, 0, width, height), QColor(f"#{fill}"))
             y = (height - inner) / 2 + rules[0] * (inner - sum(line.height for line in lines))
             for line in lines:
-                _paint_at(painter, line, x + padding, y)
+                _paint_at(painter, line, x + indent, y)
                 y += line.height
             x += width
         painter.drawLines([QLineF(0, y, x, y) for y, ruled in zip((0, height), rules, strict=True) if ruled])
 
     return _Strip(height, paint)
+
+
+def _body(table: Table, piece: Piece, rows: list[list[str]]) -> Iterator[_Strip]:
+    """Each row is set only when its turn comes, so that a long table never fills the memory."""
+    for i, row in enumerate(rows):
+        texts = [[(printable(row[j]), False)] for j in piece.columns]
+        yield _row(table, piece, texts, [tint(table, i, j) for j in piece.columns], (False, i == len(rows) - 1))
 
 
 def _paint_at(painter: QPainter, strip: _Strip, x: float, y: float) -> None:
@@ -149,13 +159,16 @@ class _Pages:
         self.y, self.number = TOP, self.number + 1
         self._footer()
 
-    def add(self, strips: list[_Strip], repeated: _Strip | None = None) -> None:
+    def add(self, strips: Iterable[_Strip], repeated: _Strip | None = None) -> None:
         """On one page if they fit on one. `repeated` opens each page that they run on to."""
-        strips, self.waiting = [*self.waiting, *strips], []
-        height = sum(strip.height for strip in strips)
-        if self.y > TOP and self.y + (height if height < 0.8 * (BOTTOM - TOP) else 50 * MM) > BOTTOM:
+        rest, first, self.waiting = iter(strips), self.waiting, []
+        height = sum(strip.height for strip in first)
+        while height < KEPT_TOGETHER and (following := next(rest, None)):
+            first.append(following)
+            height += following.height
+        if self.y > TOP and self.y + (height if height < KEPT_TOGETHER else 50 * MM) > BOTTOM:
             self._turn()
-        for strip in strips:
+        for strip in chain(first, rest):
             self.progress.check()
             if strip.paint and self.y > TOP and self.y + strip.height > BOTTOM:
                 self._turn()
@@ -174,7 +187,7 @@ class _Pages:
         note = [_Strip(4 * POINT), *lines, _Strip(8 * POINT)]
         if isinstance(block, Plot):
             figure = figure_of(block)
-            box = QRectF(0, 0, figure.width_mm * MM, figure.height_mm * MM)
+            box = QRectF(QPointF(), QSizeF(*figure.size_on_page) * MM)
             if self.y + box.height() + 25 * MM > BOTTOM and self.y > TOP:
                 self._turn()
             self.add([*caption, _Strip(box.height(), lambda painter: figure.paint(painter, box)), *note])
@@ -183,13 +196,8 @@ class _Pages:
         found = pieces(block, rows)
         for piece in found:
             names = [runs(block.headings[j].name, heading=True) for j in piece.columns]
-            head, body = _row(block, piece, names, [""] * len(names), (True, True)), []
-            for i, row in enumerate(rows):
-                self.progress.check()
-                texts = [[(printable(row[j]), False)] for j in piece.columns]
-                fills = [tint(block, i, j) for j in piece.columns]
-                body.append(_row(block, piece, texts, fills, (False, i == len(rows) - 1)))
-            self.add([*caption, head, *body, *(note if piece is found[-1] else [])], head)
+            head = _row(block, piece, names, [""] * len(names), (True, True))
+            self.add(chain(caption, [head], _body(block, piece, rows), note if piece is found[-1] else []), head)
             caption = [
                 _Strip(10 * POINT),
                 *_set([(f"{part.label} (continued)", False)], 11, WIDTH, bold=1),

@@ -11,6 +11,7 @@ from gui.output.drawing import Recording
 
 INCH = 25.4
 PDF_DPI = 1200
+PNG_QUALITY = 70  # PNG loses nothing; this only trades a tenth more bytes for a third less time
 
 
 def open_buffer() -> QBuffer:
@@ -23,7 +24,7 @@ def contents(buffer: QBuffer) -> bytes:
     return bytes(buffer.data().data())
 
 
-def as_image(figure: Recording, dpi: float = 300) -> QImage:
+def as_image(figure: Recording, dpi: float) -> QImage:
     size = (QSizeF(figure.width_mm, figure.height_mm) * (dpi / INCH)).toSize()
     image = QImage(size, QImage.Format.Format_RGB32)
     if image.isNull():
@@ -38,12 +39,12 @@ def as_image(figure: Recording, dpi: float = 300) -> QImage:
 
 def encoded(image: QImage) -> bytes:
     buffer = open_buffer()
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    image.save(buffer, "PNG", PNG_QUALITY)  # type: ignore[call-overload]
     return contents(buffer)
 
 
-def as_png(figure: Recording, dpi: float = 300) -> bytes:
-    return encoded(as_image(figure, dpi))
+def as_png(figure: Recording) -> bytes:
+    return encoded(as_image(figure, figure.dpi))
 
 
 def as_svg(figure: Recording) -> bytes:

@@ -7,11 +7,16 @@ from PySide6.QtWidgets import QFrame, QToolTip, QVBoxLayout
 
 from engine.results.blocks import Plot, Series
 from engine.results.formats import format_cell
-from engine.results.typography import left_to_right
+from engine.results.typography import on_screen
 from gui import theme
 from gui.output.drawing import Figure
 from gui.output.lettering import sized
 from gui.widgets import label, tooltip
+
+
+def _caption(plot: Plot) -> str:
+    leads_to_rows = any(series.rows for panel in plot.panels for series in panel.series)
+    return on_screen(f"{plot.caption} Click a point for its row.".strip() if leads_to_rows else plot.caption)
 
 
 class PlotView(QFrame):
@@ -44,12 +49,12 @@ class PlotView(QFrame):
         self.canvas.viewport().installEventFilter(self)
 
     def show_plot(self, plot: Plot | None, placeholder: str = "") -> None:
-        self.caption.setText(left_to_right(plot.caption) if plot else placeholder)
+        self.caption.setText(_caption(plot) if plot else placeholder)
         self.caption.setToolTip(tooltip(plot.caption) if plot else "")
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop if plot else Qt.AlignmentFlag.AlignHCenter)
         self.caption.setVisible(bool(self.caption.text()))
         self.canvas.setVisible(plot is not None)
-        if plot is not self.plot:
+        if plot != self.plot:
             self.plot = plot
             self._timer.start()
 
@@ -61,7 +66,7 @@ class PlotView(QFrame):
         self.figure = None
         if self.plot:
             size = QSizeF(self.canvas.viewport().size().expandedTo(self.canvas.minimumSize()))
-            self.figure = Figure(self.plot, size, sized(self.font(), self._pixels), theme.colours())
+            self.figure = Figure(self.plot, size, sized(self.font(), self._pixels), theme.colours(), self.plot.heading)
             self.canvas.ci.addItem(self.figure, 0, 0)
             self.canvas.setAccessibleDescription(f"{self.plot.title}. {self.plot.caption}")
 

@@ -52,7 +52,16 @@ class Scale:
         margin = (0.02 if axis.limits else 0.05) * (high - low)
         if margin <= 1e-9 * abs(high):
             margin = 0.5 if axis.log else 0.1 * abs(high) or 0.5
-        return cls(axis, low if stands_on_zero and low == 0 and not axis.log else low - margin, high + margin)
+        usual = cls(axis, low if stands_on_zero and low == 0 and not axis.log else low - margin, high + margin)
+        return usual.within_chosen_ends()
+
+    def within_chosen_ends(self) -> "Scale":
+        """Ends that the user chose for earlier data give way if they leave no range."""
+        low, high = (
+            usual if chosen is None else float(_transformed(chosen, self.axis))
+            for usual, chosen in ((self.low, self.axis.start), (self.high, self.axis.end))
+        )
+        return Scale(self.axis, low, high) if -LARGEST < low < high < LARGEST else self
 
     def shares(self, values: Any) -> Floats:
         """From 0 at the axis's start to 1 at its end; NaN where a value is undefined."""

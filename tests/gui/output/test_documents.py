@@ -104,7 +104,8 @@ def test_any_table_fits_the_page_and_loses_no_column(seed):
     random = np.random.default_rng(seed)
     count = random.integers(1, 40)
     headings = {"Label": "text"} | {f"{'w' * random.integers(1, 30)} {j}": "number" for j in range(count)}
-    found = pieces(make_table("", headings, [["x" * random.integers(1, 200), *10 ** random.uniform(-5, 12, count)]]))
+    table = make_table("", headings, [["x" * random.integers(1, 200), *10 ** random.uniform(-5, 12, count)]])
+    found = pieces(table, format_rows(table))
     assert all(sum(piece.widths_mm) <= TEXT_WIDTH_MM + 1e-6 and piece.columns[0] == 0 for piece in found)
     assert [j for piece in found for j in piece.columns[1:]] == list(range(1, count + 1))
 

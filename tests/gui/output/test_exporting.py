@@ -15,7 +15,10 @@ from engine.analyses.model.analysis import ModelAnalysis
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula
 from engine.models.spec import ModelSpec
+from engine.progress import Progress
+from engine.project.archive import load_project, save_project
 from engine.results import word
+from engine.results.paper import TEXT_WIDTH_MM
 from gui.commands.export import ExportCommands
 from gui.commands.export_r import ScriptDialog
 from gui.output.figure_dialog import FigureDialog
@@ -139,30 +142,73 @@ def test_a_failed_export_says_why_and_keeps_the_old_file(fitted, qtbot, save_as,
     assert path.read_text() == "old" and not list(path.parent.glob(".*part*"))
 
 
-def test_a_figure_is_edited_and_saved_at_its_physical_size(fitted, save_as):
-    def edited(kind, name):
-        path = save_as(name)
-        click(find_button(fitted.plot_docks[0], "Save the figure"))
-        dialog = next(each for each in fitted.findChildren(FigureDialog) if each.isVisible())
-        fields = {edit.accessibleName(): edit for edit in dialog.findChildren(QLineEdit)}
-        QTest.keyClicks(fields["Title"], "<b>A & B</b>")
-        QTest.keyClicks(fields["Vertical axis from"], "5")
-        click(find_button(dialog, "Save…"))
-        assert "the lower one first" in dialog.problem.text()
-        fields["Vertical axis from"].setText("0")
-        QTest.keyClicks(fields["Vertical axis to"], "2")
-        dialog.wide.setValue(85)
-        choose(dialog.kind, kind)
-        while dialog.problem.isVisible():
-            QTest.qWait(20)
-        click(find_button(dialog, "Save…"))
-        settle(fitted)
-        return path
+def edit_figure(window, **texts):
+    click(find_button(window.plot_docks[0], "Edit the figure"))
+    dialog = next(each for each in window.findChildren(FigureDialog) if each.isVisible())
+    lines = {line.accessibleName(): line for line in dialog.findChildren(QLineEdit)}
+    for name, text in texts.items():
+        lines[name.replace("_", " ")].selectAll()
+        QTest.keyClicks(lines[name.replace("_", " ")], text)
+    return dialog
 
-    svg = ElementTree.parse(edited("SVG", "figure.svg")).getroot()
+
+def test_a_figure_is_edited_and_saved_at_its_physical_size(fitted, save_as):
+    dialog = edit_figure(fitted, Vertical_axis_from="5")
+    click(find_button(dialog, "OK"))
+    assert "the lower one first" in dialog.problem.text()
+    click(find_button(dialog, "Cancel"))
+    assert fitted.session.entry.figures == ()
+
+    dialog = edit_figure(fitted, Title="<b>A & B</b>", Vertical_axis_from="0", Vertical_axis_to="2")
+    dialog.wide.setValue(85)
+    choose(dialog.resolution, "600 dpi")
+    click(find_button(dialog, "OK"))
+    paths = []
+    for name in ("figure.svg", "figure.png"):
+        paths.append(save_as(name))
+        click(find_button(fitted.plot_docks[0], "Save the figure"))
+        settle(fitted)
+    svg, image = ElementTree.parse(paths[0]).getroot(), QImage(str(paths[1]))
     assert svg.get("width") == "85mm" and {"<b>A & B</b>", "2.0"} <= {text.strip() for text in svg.itertext()}
-    image = QImage(str(edited("PNG, 600 dpi", "figure.png")))
     assert image.width() == round(85 / 25.4 * 600) and round(image.dotsPerMeterX() * 0.0254) == 600
+
+
+def test_edits_to_a_figure_are_shown_saved_reported_and_undone(fitted, qtbot, save_as, tmp_path):
+    session, view = fitted.session, fitted.plot_docks[0].view
+    dialog = edit_figure(fitted, Title="Accuracy by clause", Vertical_axis_label="Accuracy", Vertical_axis_to="1")
+    dialog.wide.setValue(300)
+    click(find_button(dialog, "OK"))
+    assert (view.plot.y.label, view.plot.y.end, session.status(session.entry)) == ("Accuracy", 1, "fresh")
+
+    save_project(session.project, {}, tmp_path / "kept.logitlab", Progress())
+    assert load_project(tmp_path / "kept.logitlab", Progress())[0].entries == session.project.entries
+    path = save_as("report.docx")
+    export(fitted, qtbot, path, "This analysis", "Word")
+    document = docx.Document(path)
+    assert any(paragraph.text.startswith("Figure 1\nAccuracy by clause") for paragraph in document.paragraphs)
+    assert document.inline_shapes[0].width.mm == pytest.approx(TEXT_WIDTH_MM)
+
+    click(find_button(dialog := edit_figure(fitted), "Reset"))
+    click(find_button(dialog, "OK"))
+    assert view.plot == fitted.plot_docks[0].plot
+    session.history.undo()
+    assert view.plot.heading == "Accuracy by clause"
+
+
+def test_a_typed_label_survives_a_refit_but_not_a_change_of_event(fitted):
+    click(find_button(edit_figure(fitted, Vertical_axis_label="Accuracy"), "OK"))
+    labels = []
+    for options in (model("correct ~ clause + phrase"), fitted.session.entry.analysis.with_value("model.event", "no")):
+        fitted.session.change_analysis(options)
+        settle(fitted)
+        labels.append(fitted.plot_docks[0].view.plot.y.label)
+    assert labels[0] == "Accuracy" and '"no"' in labels[1]
+
+
+def test_a_plot_that_is_asked_for_is_shown(fitted):
+    fitted.session.change_analysis(fitted.session.entry.analysis.with_value("extras.concordance", True))
+    settle(fitted)
+    assert fitted.plot_docks[0].plot.title == "Probability" and "ROC" in fitted.plot_docks[1].plot.title
 
 
 def test_the_r_script_is_shown_and_saved_with_its_data(fitted, save_as):
