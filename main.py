@@ -4,14 +4,19 @@ import argparse
 import io
 import multiprocessing
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import engine
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from engine.results.report import Report
+    from engine.spec import Spec
+
+S = TypeVar("S", bound="Spec")
 
 OUT_HELP = "a report to write, by its extension: .docx, .pdf, .html, .xlsx, .txt or .json"
 
@@ -19,7 +24,7 @@ OUT_HELP = "a report to write, by its extension: .docx, .pdf, .html, .xlsx, .txt
 def _parser() -> argparse.ArgumentParser:
     """A command for each analysis that names one, with that analysis's options."""
     from engine.analyses import registry
-    from engine.analyses.options import options_of
+    from engine.data.readers.options import ReadOptions
 
     parser = argparse.ArgumentParser(
         prog="logitlab",
@@ -35,17 +40,9 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(kind.command, help=kind.title, argument_default=argparse.SUPPRESS)
         command.set_defaults(handler=_analyse, analysis=kind)
         command.add_argument("data", metavar="DATA", type=Path, help="a data file, or a folder of them")
-        for option in options_of(kind()):
-            extras: dict[str, Any] = {"help": option.description.replace("%", "%%") or None}
-            if option.name in kind.arguments:
-                command.add_argument(f".{option.path}", metavar=option.name.upper(), **extras)
-                continue
-            if isinstance(option.default, bool):
-                extras["action"] = argparse.BooleanOptionalAction
-            else:
-                extras |= {"metavar": option.name.upper(), "nargs": "+" if isinstance(option.default, tuple) else None}
-            command.add_argument(f"--{option.name.replace('_', '-')}", dest=f".{option.path}", **extras)
+        _add_options(command.add_argument, kind(), kind.arguments)
         command.add_argument("--out", metavar="FILE", type=Path, default=None, help=OUT_HELP)
+        _add_options(command.add_argument_group("reading the data").add_argument, ReadOptions())
     command = commands.add_parser("run", help="Redo a saved project")
     command.set_defaults(handler=_rerun)
     command.add_argument("project", metavar="PROJECT", type=Path, help="a .logitlab file; it is not changed")
@@ -54,18 +51,60 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _analyse(arguments: argparse.Namespace) -> None:
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _add_options(add: Callable[..., object], spec: "Spec", positional: Sequence[str] = ()) -> None:
+    """Each is stored under its path after a dot, apart from the command's own arguments."""
     from engine.analyses.options import options_of
+
+    for option in options_of(spec):
+        extras: dict[str, Any] = {"help": option.description.replace("%", "%%") or None}
+        if option.name in positional:
+            add(f".{option.path}", metavar=option.name.upper(), **extras)
+            continue
+        if isinstance(option.default, bool):
+            extras["action"] = argparse.BooleanOptionalAction
+        else:
+            extras |= {"metavar": option.name.upper(), "nargs": "+" if isinstance(option.default, tuple) else None}
+        add(_flag(option.name), dest=f".{option.path}", **extras)
+
+
+def _with_options(spec: S, arguments: argparse.Namespace) -> S:
+    from engine.analyses.options import options_of
+
+    for option in options_of(spec):
+        if (text := getattr(arguments, f".{option.path}", None)) is not None:
+            spec = spec.with_value(option.path, option.read(text))
+    return spec
+
+
+def _read(arguments: argparse.Namespace) -> "pd.DataFrame":
+    """A question about the file comes with the option that gives each answer."""
+    from engine.data.readers import read_table
+    from engine.data.readers.options import Question, ReadOptions
+    from engine.progress import Progress
+
+    try:
+        return read_table([arguments.data], _with_options(ReadOptions(), arguments), Progress())
+    except Question as question:
+        answers = [
+            f"  {choice.label}: " + (_flag(f"no_{name}") if value is False else f'{_flag(name)} "{value}"')
+            for choice in question.choices
+            for name, value in choice.changes.items()
+        ]
+        raise engine.InputError("\n".join([str(question), *answers])) from question
+
+
+def _analyse(arguments: argparse.Namespace) -> None:
     from engine.progress import Progress
     from engine.results.report import Report, Section
 
-    analysis = arguments.analysis()
-    for option in options_of(analysis):
-        if (text := getattr(arguments, f".{option.path}", None)) is not None:
-            analysis = analysis.with_value(option.path, option.read(text))
+    analysis = _with_options(arguments.analysis(), arguments)
     if needed := analysis.still_needed():
         raise engine.InputError(needed)
-    result = analysis.run(engine.read(arguments.data), Progress())
+    result = analysis.run(_read(arguments), Progress())
     _deliver(Report((Section(result, data=arguments.data.name),)), arguments.out)
 
 
@@ -113,18 +152,21 @@ def _deliver(report: "Report", out: Path | None) -> None:
         export_report(report, out)
 
 
+def _is_path(word: str) -> bool:
+    """As opposed to a command or an option. The window explains a path that leads nowhere."""
+    return not word.startswith("-") and (any(mark in word for mark in "./\\") or Path(word).exists())
+
+
 def main(words: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()
     words = sys.argv[1:] if words is None else words
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    if not words or (len(words) == 1 and not words[0].startswith("-") and set(words[0]) & set("./\\")):
+    if not words or (len(words) == 1 and _is_path(words[0])):
         from gui.application import run
 
         return run(Path(words[0]) if words else None)
-    if len(words) == 1 and Path(words[0]).is_dir():
-        return main([str(Path(words[0]).resolve())])
     if list(words) == ["--version"]:  # without waiting for the analyses to load
         print(f"LogitLab {engine.__version__}")
         return 0
@@ -143,6 +185,8 @@ def main(words: Sequence[str] | None = None) -> int:
     except engine.InputError as error:
         print(f"logitlab: {error}", file=sys.stderr)
         return 2
+    except KeyboardInterrupt:
+        return 130
     return 0
 
 

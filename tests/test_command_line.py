@@ -81,3 +81,24 @@ def test_a_bad_destination_is_refused_and_harms_nothing(data, tmp_path, capsys, 
     assert run("fit", data, "correct ~ clause", "--out", tmp_path / out) == 2
     assert reason in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [data] and data.read_bytes() == before
+
+
+def test_a_question_about_the_file_names_the_option_that_answers_it(tmp_path, capsys):
+    (path := tmp_path / "counts.csv").write_text("a;b;n\nx;p;1.310\nx;q;200\ny;p;300\ny;q;2.100\n")
+    assert run("table", path, "a", "b", "--counts", "n") == 2
+    assert '1.310 means 1310: --decimal ","' in capsys.readouterr().err
+    assert run("table", path, "a", "b", "--counts", "n", "--decimal", ",") == 0
+    assert "3,910 observations" in capsys.readouterr().out
+    assert run("table", path, "a", "b", "--rows-under-header", "-3") == 2
+
+
+def test_a_row_with_no_count_is_not_called_one_observation(tmp_path, capsys):
+    (path := tmp_path / "counts.csv").write_text("a,b,n\nx,p,\nx,p,5\nx,q,20\ny,p,30\ny,q,21\n")
+    assert run("table", path, "a", "b", "--counts", "n") == 0
+    assert "1 row left out for missing n" in capsys.readouterr().out
+
+
+def test_the_wrong_kind_of_file_is_named(project, tmp_path, capsys):
+    (other := tmp_path / "other.csv").write_text("a,b\n1,2\n")
+    assert run("run", project, "--data", other) == 2 and "none of the columns" in capsys.readouterr().err
+    assert run("fit", project, "a ~ b") == 2 and "is a project" in capsys.readouterr().err

@@ -126,11 +126,7 @@ def unused_name(name: str, taken: Container[str]) -> str:
 def levels_of(values: pd.Series) -> list[str]:
     """The levels that occur, in order."""
     factor = as_factor(values)
-    return [
-        level
-        for level, occurs in zip(np.asarray(factor.categories), (level_sizes(factor) > 0).tolist(), strict=True)
-        if occurs
-    ]
+    return list(itertools.compress(np.asarray(factor.categories), (level_sizes(factor) > 0).tolist()))
 
 
 def level_sizes(factor: pd.Categorical) -> Integers:
@@ -149,10 +145,17 @@ def row_numbers(index: pd.Index) -> Integers:
     return np.asarray(index if index.dtype.kind == "i" else np.arange(len(index))) + 1
 
 
+def not_numbers(name: str, levels: Iterable[str]) -> InputError:
+    """Names a word among the levels, since one slip makes categories of a whole column."""
+    word = next((level for level in levels if np.isnan(number_in(level))), "")
+    example = f', such as "{word[:60]}"' if word else ""
+    return InputError(f'"{name}" holds categories{example}, but numbers are needed here.')
+
+
 def as_numbers(values: pd.Series) -> Floats:
     """A numeric column as floats, with NaN for missing values."""
     if kind_of(values) != "numeric":
-        raise InputError(f'"{values.name}" holds categories, but numbers are needed here.')
+        raise not_numbers(str(values.name), as_factor(values).categories)
     numbers = values.to_numpy(dtype=float, na_value=np.nan)
     if np.isinf(numbers).any():
         row = row_numbers(values.index)[np.isinf(numbers)][0]

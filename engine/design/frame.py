@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Integers
-from engine.data.columns import as_counts, as_factor, as_numbers, column, kind_of, level_name, row_numbers
+from engine.data.columns import as_counts, as_factor, as_numbers, column, kind_of, level_name, not_numbers, row_numbers
 from engine.errors import InputError
 from engine.results.formats import counted, listed
 
@@ -39,6 +39,7 @@ class Frame:
     n_incomplete: float  # observations left out
     incomplete_columns: tuple[str, ...]
     index: pd.Index  # of the whole table
+    unit: str = "observation"  # of `n_incomplete`; "row" if counts are missing, so that the observations are unknown
 
     @cached_property
     def row_numbers(self) -> Integers:
@@ -64,15 +65,17 @@ class Frame:
     def numbers(self, name: str) -> Floats:
         values = self.columns[name]
         if isinstance(values, Factor):
-            raise InputError(f'"{name}" holds categories, but numbers are needed here.')
+            raise not_numbers(name, values.levels)
         return values
 
     def left_out(self) -> str:
         """A sentence on the rows that were left out, or nothing."""
         if not self.n_incomplete:
             return ""
-        names = " or ".join(listed(self.incomplete_columns).rsplit(" and ", len(self.incomplete_columns) > 1))
-        return f"{counted(self.n_incomplete, 'observation')} left out for missing {names}."
+        names = listed(self.incomplete_columns)
+        if len(self.incomplete_columns) > 1:
+            names = " or ".join(names.rsplit(" and ", 1))
+        return f"{counted(self.n_incomplete, self.unit)} left out for missing {names}."
 
 
 def make_frame(data: pd.DataFrame, names: Iterable[str], counts: str = "", tallies: Collection[str] = ()) -> Frame:
@@ -106,7 +109,8 @@ def make_frame(data: pd.DataFrame, names: Iterable[str], counts: str = "", talli
         {name: values.take(kept) if isinstance(values, Factor) else values[kept] for name, values in columns.items()},
         frequencies[kept],
         rows,
-        float(np.nan_to_num(frequencies[incomplete], nan=1.0).sum()) if with_gaps else 0.0,
+        float(incomplete.sum() if counts in with_gaps else frequencies[incomplete].sum()),
         tuple(with_gaps),
         data.index,
+        "row" if counts in with_gaps else "observation",
     )

@@ -67,6 +67,8 @@ def _on_new_data(project: Project, data: Path, progress: Progress) -> Dataset:
         likeness[with_new_raw(dataset, tables[options])] = len(old & new) / len(old | new)
     if not likeness:
         raise refusals[0] if refusals else InputError("The project has no data to replace.")
+    if not any(likeness.values()):
+        raise InputError(f"{data.name} has none of the columns of the project's data.")
     best = [dataset for dataset, share in likeness.items() if share == max(likeness.values())]
     if len(best) > 1:
         raise InputError(

@@ -85,6 +85,8 @@ def _read_file(path: Path, reading: Reading, *, stacking: bool = False) -> Colum
     data, suffix = path.read_bytes(), path.suffix.lower()
     if not data:
         raise NoRows("it is empty.")
+    if suffix == ".logitlab":
+        raise InputError("it is a project, not a data file.")
     if suffix in packages.READSTAT:
         return _apart(partial(packages.read_readstat, data, suffix), reading)
     if suffix in FORMATS["R"]:
@@ -95,9 +97,8 @@ def _read_file(path: Path, reading: Reading, *, stacking: bool = False) -> Colum
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) or (suffix in FORMATS["Workbooks"] and suffix != ".xls"):
         from engine.data.readers.workbooks import read_workbook
 
-        return (
-            _apart(partial(read_workbook, data), reading) if len(data) > APART_BYTES else read_workbook(data, reading)
-        )
+        reader = partial(read_workbook, data)
+        return _apart(reader, reading) if len(data) > APART_BYTES else reader(reading)
     data = delimited.as_utf8(data, reading)
     if data[:200].lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml", b"<table", b"%pdf", b"{\\rtf")):
         raise InputError("it is a web page or a document, not a table. Save the table as CSV or xlsx.")

@@ -1,9 +1,10 @@
 """What the user can decide about a file, and what a reader tells the user."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import pandas as pd
+from msgspec import Meta
 
 from engine.errors import InputError
 from engine.progress import Progress
@@ -11,25 +12,27 @@ from engine.spec import Spec, from_json
 
 NO_SEPARATOR = "none"
 
+Whole = Annotated[int, Meta(ge=0)]
+
 
 class ReadOptions(Spec, frozen=True):
     """An empty text or None leaves the matter to the reader."""
 
-    sheet: str = ""  # or the table of an R workspace
-    header_row: int | None = None  # counted from 1; 0 if the columns have no names
-    rows_under_header: int | None = None  # units or question texts, which are not data
-    separator: str = ""
+    sheet: Annotated[str, Meta(description="or the table of an R workspace")] = ""
+    header_row: Annotated[Whole | None, Meta(description="counted from 1; 0 if the columns have no names")] = None
+    rows_under_header: Annotated[Whole | None, Meta(description="units or question texts, to leave out")] = None
+    separator: Annotated[str, Meta(description=f'one character, or "{NO_SEPARATOR}"')] = ""
     decimal: Literal["", ".", ","] = ""
-    encoding: str = ""
-    missing: tuple[str, ...] = ("NA",)
+    encoding: Annotated[str, Meta(description="such as cp1251, cp932 or gb18030")] = ""
+    missing: Annotated[tuple[str, ...], Meta(description="codes for a missing value; by default NA")] = ("NA",)
     missing_in: tuple[tuple[str, float], ...] = ()  # a column, and a number that is missing in that column only
-    quotes: bool = True  # whether quotation marks enclose a value
-    uneven: Literal["ask", "fill", "skip"] = "ask"  # lines with too many or too few values
-    totals: Literal["auto", "keep", "drop"] = "auto"  # rows that sum up the others
-    keep_footer: bool = False  # closing lines that look like notes are data
-    fill_down: tuple[str, ...] = ()  # columns in which a blank repeats the value above it
-    numeric: tuple[str, ...] = ()  # columns read as numbers despite units or stray words
-    merge_case: tuple[str, ...] = ()  # columns in which "Yes" and "yes" are one level
+    quotes: Annotated[bool, Meta(description="whether quotation marks enclose a value")] = True
+    uneven: Annotated[Literal["ask", "fill", "skip"], Meta(description="lines with too many or too few values")] = "ask"
+    totals: Annotated[Literal["auto", "keep", "drop"], Meta(description="rows that sum up the others")] = "auto"
+    keep_footer: Annotated[bool, Meta(description="closing lines that look like notes are data")] = False
+    fill_down: Annotated[tuple[str, ...], Meta(description="columns in which a blank repeats the value above")] = ()
+    numeric: Annotated[tuple[str, ...], Meta(description="columns of numbers despite units or stray words")] = ()
+    merge_case: Annotated[tuple[str, ...], Meta(description='columns in which "Yes" and "yes" are one level')] = ()
 
     def as_source(self) -> dict[str, Any]:
         """For `Dataset.source`, so that new files can be read in the same way."""
