@@ -8,15 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.data.recipe import Recipe, recipe_from_json
+from engine.data.recipe import Recipe
 from engine.data.steps.base import Step
 from engine.data.summary import ColumnSummary, summarise
 from engine.data.variables import Settings
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.results.formats import counted
-
-__all__ = ["Dataset", "Prepared", "Recipe", "prepare", "recipe_from_json", "with_new_raw"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -88,25 +88,20 @@ def _with_levels(factor: pd.Categorical, rows: Integers, codes: Integers, typed:
     dtype = factor.dtype
     if new:
         # The public constructor hashes every level to check what is known here, that they are distinct.
-        # With a million of them, that stalls the window.
+        # With a million of them, that holds Python's lock long enough to stall the window. pandas is pinned.
         categories = factor.categories.astype("str").append(pd.Index(new, dtype="str"))
         dtype = pd.CategoricalDtype._from_fastpath(categories, factor.ordered)  # type: ignore[attr-defined]
     result = pd.Categorical.from_codes(changed, dtype=dtype, validate=False)
-    if (
-        new
-        and not factor.ordered
-        and len(levels) + len(new) <= MOST_LISTED_LEVELS
-        and list(levels) == sorted(levels, key=natural_order)
-    ):
+    may_sort = new and not factor.ordered and len(levels) + len(new) <= MOST_LISTED_LEVELS
+    if may_sort and list(levels) == sorted(levels, key=natural_order):
         return result.reorder_categories(sorted([*levels, *new], key=natural_order))  # as if read from a file
     return result
 
 
 def with_rows_inserted(dataset: Dataset, position: int, count: int) -> Dataset:
     raw = dataset.raw.reset_index(drop=True)
-    return replace(
-        dataset, raw=raw.reindex(np.insert(np.arange(len(raw)), position, np.full(count, -1))).reset_index(drop=True)
-    )
+    rows = np.insert(np.arange(len(raw)), position, np.full(count, -1))  # there is no row -1, so it is blank
+    return replace(dataset, raw=raw.reindex(rows).reset_index(drop=True))
 
 
 def without_rows(dataset: Dataset, rows: Integers) -> Dataset:

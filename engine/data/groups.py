@@ -66,7 +66,7 @@ def standard_deviations(numbers: Floats, groups: Integers, weights: Floats) -> F
     return np.sqrt(squares / np.where(sizes > 1, sizes - 1, np.nan))
 
 
-def quantiles(numbers: Floats, groups: Integers, weights: Floats, share: float = 0.5) -> Floats:
+def quantiles(numbers: Floats, groups: Integers, weights: Floats, share: float | Floats = 0.5) -> Floats:
     """R's default quantile (type 7) in each group, as if each row were repeated by its weight."""
     used = np.flatnonzero((groups >= 0) & ~np.isnan(numbers) & (weights > 0))
     used = used[np.lexsort((numbers[used], groups[used]))]
@@ -75,6 +75,10 @@ def quantiles(numbers: Floats, groups: Integers, weights: Floats, share: float =
     ends, ordered = np.cumsum(weights[used]), np.append(numbers[used], np.nan)
     low, high = (ordered[np.searchsorted(ends, before + whole(place), "right")] for whole in (np.floor, np.ceil))
     return np.where(sizes > 0, low + (place % 1) * (high - low), np.nan)
+
+
+def overall_quantiles(numbers: Floats, weights: Floats, shares: Floats) -> Floats:
+    return quantiles(numbers, np.zeros(len(numbers), int), weights, shares)
 
 
 def by_row(results: Floats, groups: Integers) -> Floats:

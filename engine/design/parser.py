@@ -70,8 +70,10 @@ class _Parser:
 
     def outcome(self) -> Formula:
         name = self.name("the outcome")
-        if name != "cbind" or not self.accept("("):
+        if not self.accept("("):
             return Formula(name)
+        if name != "cbind":
+            raise InputError(f'The outcome cannot be "{name}(...)". Compute it as a column first.')
         successes = self.name("the column of successes")
         self.expect(",")
         second = self.name("the column of failures")
@@ -182,6 +184,8 @@ class _Parser:
         return groups
 
     def variable(self) -> Variable:
+        if self.peek() == ("name", "."):
+            raise InputError('A formula cannot use "." for all other columns. Name each predictor.')
         name = self.name("a variable")
         if not self.accept("("):
             return Variable(name)
@@ -190,6 +194,8 @@ class _Parser:
                 f'A formula cannot use "{name}(...)". It knows {", ".join(TRANSFORMS)}, offset and strata.'
             )
         column = self.name("a variable")
+        if self.peek() == ("symbol", "("):
+            raise InputError(f"{name}(...) takes a column, not another function. Compute that column first.")
         arguments = self.numbers() if self.accept(",") else []
         self.expect(")")
         return Variable(column, name, tuple(arguments))
@@ -241,7 +247,7 @@ class _Parser:
         hint = ""
         if text in ("|", "||"):
             hint = " Put a random term in brackets: (1 | subject)."
-        elif kind == "name" or text == "`":
+        elif (kind == "name" and wanted != "a number") or text in ("`", '"', "'"):
             hint = " Put a name with spaces or punctuation between a pair of `back ticks`."
         return InputError(f"The formula needs {wanted}{after}, but {found}.{hint}")
 

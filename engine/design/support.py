@@ -22,9 +22,8 @@ class Support:
         self._rows: Integers | slice = slice(None)
         if len(table) > SAMPLED_ROWS:
             codes = self._codes(group[0])
-            self._rows = np.flatnonzero(codes <= max(20, int(codes.max()) * SAMPLED_ROWS // len(table)))[
-                : 5 * SAMPLED_ROWS
-            ]
+            last_group = max(20, int(codes.max()) * SAMPLED_ROWS // len(table))
+            self._rows = np.flatnonzero(codes <= last_group)[: 5 * SAMPLED_ROWS]
         self._groups = self._combined([self._codes(name) for name in group])
 
     def _codes(self, name: str) -> Integers:
@@ -61,9 +60,8 @@ class Support:
         if len(term) > 1 and in_few_groups(n_cells >= 2 ** len(term)):
             return f"The levels of {self._group} do not each meet the combinations of {term_label(term)}."
         is_factor = [v.transform == "factor" or kind_of(self._table[v.column]) != "numeric" for v in term]
-        n_effects = np.prod(
-            [count if factor else 2 + 0 * count for count, factor in zip(each, is_factor, strict=True)], axis=0
-        )
+        # A number takes an intercept and a slope, however many values it has.
+        n_effects = np.prod([np.where(factor, count, 2) for count, factor in zip(each, is_factor, strict=True)], axis=0)
         if self._single_trials and in_few_groups(np.bincount(groups) > np.minimum(n_effects, n_cells)):
             return f"Each level of {self._group} has only one observation for each value of {term_label(term)}."
         return ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
+from engine.data.groups import overall_quantiles
 from engine.design.terms import Variable
 from engine.errors import InputError
 
@@ -106,11 +107,7 @@ def spline_knots(variable: Variable, x: Floats, counts: Floats) -> Floats:
         if number not in OUTER_KNOT:
             raise InputError(f'The spline of "{variable.column}" needs from 3 to 7 knots.')
         outer = OUTER_KNOT[int(number)]
-        order = np.argsort(x)
-        ends = np.cumsum(counts[order])
-        ranks = np.linspace(outer, 1 - outer, int(number)) * (ends[-1] - 1)
-        below, above = (x[order[np.searchsorted(ends, r, side="right")]] for r in (np.floor(ranks), np.ceil(ranks)))
-        knots = np.unique(below + (ranks % 1) * (above - below))
+        knots = np.unique(overall_quantiles(x, counts, np.linspace(outer, 1 - outer, int(number))))
     if len(knots) < 3:
         raise InputError(f'A spline of "{variable.column}" needs three distinct knots, and so more distinct values.')
     return np.asarray(knots)

@@ -15,8 +15,9 @@ import pandas as pd
 import engine
 from engine.analyses import analysis_from_json
 from engine.data.columns import as_factor, kind_of
-from engine.data.dataset import Dataset, recipe_from_json
+from engine.data.dataset import Dataset
 from engine.data.readers.limits import refusing_damage
+from engine.data.recipe import recipe_from_json
 from engine.errors import InputError
 from engine.files import replacing
 from engine.progress import Progress

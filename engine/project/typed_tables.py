@@ -8,7 +8,7 @@ from engine.analyses.tables.base import LevelValues
 from engine.analyses.tables.crosstab import CrosstabAnalysis
 from engine.analyses.tables.goodness_of_fit import GoodnessOfFitAnalysis
 from engine.analyses.tables.typed import axes_of, on_table, textbook_analysis
-from engine.data.dataset import Recipe
+from engine.data.recipe import Recipe
 from engine.data.typed_table import COLUMN, ROW, CountTable
 from engine.project.levels import relabelled
 from engine.project.snapshot import Project

@@ -8,7 +8,7 @@ from engine.analyses.base import Analysis
 from engine.analyses.tables.crosstab import CrosstabAnalysis
 from engine.analyses.tables.tabulation import Tabulation, tabulate
 from engine.analyses.tables.typed import FOLLOW_UPS, axes_of, on_table, textbook_analysis
-from engine.data.dataset import Recipe
+from engine.data.recipe import Recipe
 from engine.data.typed_table import CountTable, unused_name
 from engine.errors import InputError
 from engine.project.snapshot import Entry

@@ -16,6 +16,8 @@ _BINDING = {"or": 1, "and": 2, "+": 5, "-": 5, "*": 6, "/": 6, "%": 6, "^": 8} |
     (*COMPARISONS, "in", "not"), _COMPARE
 )
 _CONSTANTS = {"TRUE": True, "FALSE": False, "NA": None}
+# What spreadsheets and R call some of the functions.
+_KNOWN_AS = {"if": "if_else", "sum": "total", "average": "mean", "min": "row_min", "max": "row_max", "ln": "log"}
 
 
 class Instruction(NamedTuple):
@@ -66,10 +68,13 @@ class _Parser:
         token = self._next
         if token.kind == "end":
             raise InputError(f"The expression ends too early: {expected} must follow.")
-        if token.kind == "stray" and token.value in "\"'`“":
+        if token.kind == "stray" and token.value in "\"'`“‘":
             raise InputError(f"The quotation mark at character {token.start + 1} is never closed.")
         found = self._text[token.start : token.end][:40]
-        raise InputError(f"At character {token.start + 1} there is {found}, where {expected} was expected.")
+        found = f'"{found}"' if token.kind in ("symbol", "stray") else found
+        is_decimal_comma = token.value == "," and self._text[token.end : token.end + 1].isdigit()
+        hint = " Write numbers with a decimal point." if is_decimal_comma else ""
+        raise InputError(f"At character {token.start + 1} there is {found}, where {expected} was expected.{hint}")
 
     def _emit(self, operator: str, arguments: int) -> None:
         self._program.append(Instruction("operator", operator, arguments))
@@ -121,7 +126,8 @@ class _Parser:
 
     def _call(self, name: str, depth: int) -> None:
         if name not in FUNCTIONS:
-            hint = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(name, FUNCTIONS, n=1))
+            close = [_KNOWN_AS[name]] if name in _KNOWN_AS else difflib.get_close_matches(name, FUNCTIONS, n=1)
+            hint = f" Did you mean {close[0]}?" if close else ""
             raise InputError(f'There is no function called "{name[:40]}".{hint}')
         function, count = FUNCTIONS[name], self._list(depth, may_be_empty=True)
         if not function.fewest <= count <= function.most:

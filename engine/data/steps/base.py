@@ -1,13 +1,15 @@
 """What every preparation step provides."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import pandas as pd
 
 from engine.arrays import Floats
-from engine.results.formats import counted
+from engine.data.columns import as_factor, kind_of
+from engine.data.typed_numbers import number_in
+from engine.results.formats import counted, listed
 from engine.spec import Column, Spec
 
 Tables = Callable[[str], pd.DataFrame]
@@ -77,6 +79,17 @@ class ColumnStep(Step, frozen=True, kw_only=True):
 
     def makes(self) -> tuple[str, ...]:
         return (self.name,)
+
+
+def absent_levels(values: pd.Series, wanted: Iterable[str]) -> str:
+    """A sentence on levels that a step names and the column lacks, as when new files spell them otherwise."""
+    if kind_of(values) == "numeric":
+        absent = [level for level in wanted if not values.eq(number_in(level)).any()]
+    else:
+        levels = as_factor(values).categories
+        absent = [level for level in wanted if level not in levels]
+    named = listed([f'"{level}"' for level in absent])
+    return f"{values.name} has no {'levels' if len(absent) > 1 else 'level'} {named}." if absent else ""
 
 
 def with_column(table: pd.DataFrame, name: str, values: Floats | pd.Categorical, sentence: str) -> Applied:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.arrays import Floats
 from engine.data.columns import as_numbers, column, factor_from, level_name
-from engine.data.groups import quantiles, weights_of
+from engine.data.groups import overall_quantiles, weights_of
 from engine.data.simulated import simulated_trials
 from engine.data.steps.base import Applied, ColumnStep, Tables, with_column
 from engine.errors import InputError
@@ -44,9 +44,10 @@ class Bin(ColumnStep, frozen=True, kw_only=True, tag="bin"):
         numbers = as_numbers(column(table, self.column))
         if not 2 <= (len(self.points) + 1 if self.method == "points" else self.bins) <= MOST_BINS:
             raise InputError(f"The number of bins must be from 2 to {MOST_BINS}.")
-        cuts = (
-            np.unique(self.points) if self.method == "points" else self._cuts(numbers, weights_of(table, self.counts))
-        )
+        if self.method == "points":
+            cuts = np.unique(self.points)
+        else:
+            cuts = self._cuts(numbers, weights_of(table, self.counts))
         codes = np.searchsorted(cuts, numbers, "right" if self.boundary == "upper" else "left")
         names = [level_name(float(cut)) for cut in cuts]
         if self.boundary == "upper":
@@ -64,10 +65,8 @@ class Bin(ColumnStep, frozen=True, kw_only=True, tag="bin"):
         if not len(seen) or seen.min() == seen.max():
             raise InputError(f'"{self.column}" does not vary, so it cannot be binned.')
         shares = np.arange(1, self.bins) / self.bins
-        if self.method == "width":
-            cuts = seen.min() + shares * np.ptp(seen)
-        else:
-            cuts = np.array([quantiles(numbers, np.zeros(len(numbers), int), weights, share)[0] for share in shares])
+        is_even = self.method == "width"
+        cuts = seen.min() + shares * np.ptp(seen) if is_even else overall_quantiles(numbers, weights, shares)
         cuts = np.unique([_shortened(cut, seen) for cut in cuts])
         cuts = cuts[cuts > seen.min()] if self.boundary == "upper" else cuts[cuts < seen.max()]
         if not len(cuts):

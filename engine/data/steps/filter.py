@@ -1,19 +1,20 @@
 """Keep or remove the rows that meet some conditions."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import reduce
 from typing import ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from engine.data.columns import check_letter_case, column, kind_of, numbers_in
+from engine.data.columns import as_factor, check_letter_case, column, kind_of, not_numbers, numbers_in
 from engine.data.expressions import evaluate
 from engine.data.expressions.operators import both, either, negation
 from engine.data.expressions.tokens import spelled_column, spelled_text
 from engine.data.expressions.values import Value
 from engine.data.simulated import simulated_trials
-from engine.data.steps.base import Applied, Step, Tables
+from engine.data.steps.base import Applied, Step, Tables, absent_levels
 from engine.data.typed_numbers import typed_number
 from engine.results.formats import counted
 from engine.spec import Column, Spec
@@ -72,6 +73,8 @@ class Condition(Spec, frozen=True):
             return evaluate(f"contains({name}, {spelled_text(self.value)})", table)
         if kind_of(values) == "ordinal" or (kind_of(values) == "nominal" and self.test in ("==", "!=")):
             return evaluate(f"{name} {self.test} {spelled_text(self.value)}", table)
+        if kind_of(values) == "nominal":
+            raise not_numbers(self.column, as_factor(values).categories)
         return evaluate(f"{name} {self.test} {typed_number(self.value)!r}", table)
 
 
@@ -96,7 +99,9 @@ class Filter(Step, frozen=True, kw_only=True, tag="filter"):
 
     def apply(self, table: pd.DataFrame, tables: Tables) -> Applied:
         holds = reduce(both if self.combine == "and" else either, (one.holds(table) for one in self.conditions))
-        return filtered(table, holds, self.action, self._wording)
+        applied = filtered(table, holds, self.action, self._wording)
+        absent = (absent_levels(table[one.column], one.levels) for one in self.conditions if one.test in LEVEL_TESTS)
+        return replace(applied, afterword=" ".join(filter(None, [applied.afterword, *absent])))
 
     def relabelled(self, column: str, labels: Mapping[str, str]) -> Self:
         def follow(condition: Condition) -> Condition:

@@ -83,7 +83,9 @@ class Join(Step, frozen=True, kw_only=True, tag="join"):
         if (unmatched := np.flatnonzero(matches < 0)).size:
             distinct = unmatched[~pd.Index(here[unmatched]).duplicated() & (here[unmatched] >= 0)]
             examples = ", ".join(map(named, distinct[:5])) + (", …" if len(distinct) > 5 else "")
-            sentence += f" {counted(len(unmatched), 'row')} had no match ({examples or 'the key is missing'})."
+            keyless = f"the key is missing in {(here < 0).sum():,}" if (here < 0).any() else ""
+            causes = "; ".join(filter(None, [examples, keyless]))
+            sentence += f" {counted(len(unmatched), 'row')} had no match ({causes})."
         return Applied(joined[matches >= 0] if self.drop_unmatched else joined, sentence)
 
     @classmethod

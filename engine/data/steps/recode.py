@@ -1,13 +1,14 @@
 """Rename and merge levels, into a new column."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import ClassVar, Self
 
 import pandas as pd
 
 from engine.data.columns import as_factor, check_letter_case, column, regrouped
 from engine.data.simulated import simulated_trials
-from engine.data.steps.base import Applied, ColumnStep, Tables, with_column
+from engine.data.steps.base import Applied, ColumnStep, Tables, absent_levels, with_column
 from engine.results.formats import listed
 from engine.spec import Column
 
@@ -36,7 +37,8 @@ class Recode(ColumnStep, frozen=True, kw_only=True, tag="recode"):
         check_letter_case(f'"{self.column}"', levels, changes)
         recoded = regrouped(factor, [changes.get(one, one) or None for one in levels], ordered=bool(factor.ordered))
         said = listed([f'"{old}" as "{new}"' if new else f'"{old}" as missing' for old, new in changes.items()])
-        return with_column(table, self.name, recoded, f"Recoded {self.column} into {self.name}, with {said}.")
+        applied = with_column(table, self.name, recoded, f"Recoded {self.column} into {self.name}, with {said}.")
+        return replace(applied, afterword=absent_levels(table[self.column], changes))
 
     def relabelled(self, column: str, labels: Mapping[str, str]) -> Self:
         """The new column keeps its own levels, since later steps and analyses name them."""

@@ -49,8 +49,8 @@ class Residualise(ColumnStep, frozen=True, kw_only=True, tag="residualise"):
             raise InputError(f'"{self.column}" does not vary in the rows that have every predictor.')
         residuals = np.full(len(table), np.nan)
         residuals[used] = _residuals(outcome, table.loc[used, list(self.predictors)], weights)
-        total = weights @ (outcome - np.average(outcome, weights=weights)) ** 2
-        left = weights @ residuals[used] ** 2 / total
+        centred, unit = outcome - np.average(outcome, weights=weights), np.ptp(outcome)
+        left = weights @ (residuals[used] / unit) ** 2 / (weights @ (centred / unit) ** 2)
         if left < 1e-20:
             raise InputError(f'The predictors determine "{self.column}" exactly, so nothing would be left of it.')
         sentence = f"Residualised {self.column} on {listed(self.predictors)} as {self.name} (R² = {1 - left:.3f})."

@@ -34,6 +34,9 @@ def values(text, table=TABLE):
     [
         ("response == key", [T, F, NA, F]),
         ("key != response", [F, T, NA, T]),
+        ('response == ""', [F, F, T, F]),
+        ('x != ""', [T, T, F, T]),
+        ("x ** 2 − 1 ≥ 3 and key ≠ ‘j’", [F, T, F, F]),
         ("digit = x", [T, T, NA, F]),
         ("x > 1 and key == 'f'", [F, T, F, F]),
         ("x > 1 | key == 'j'", [F, T, T, T]),
@@ -149,3 +152,18 @@ def test_renaming_and_relabelling_touch_only_what_they_should():
     assert relabelled_in(text, "key", {"f": "left"}) == (
         'key == "left" or "left" != key or response == \'f\' or key not in (\'j\', "left")'
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("key == 1", "can never equal"),
+        ("key != TRUE", "can never equal"),
+        ('x == "yes"', "can never equal"),
+        ("x > 1,5", "decimal point"),
+        ("sum(x)", "total"),
+    ],
+)
+def test_a_likely_slip_is_named(text, cause):
+    with pytest.raises(InputError, match=cause):
+        values(text)

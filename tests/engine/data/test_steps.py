@@ -7,7 +7,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from engine.data.columns import as_factor, kind_of
-from engine.data.dataset import Dataset, Recipe, attempt, prepare, recipe_from_json
+from engine.data.dataset import Dataset, attempt, prepare
+from engine.data.recipe import Recipe, recipe_from_json
 from engine.data.simulated import simulated_trials
 from engine.data.steps import registry
 from engine.data.steps.bin import Bin
@@ -189,7 +190,8 @@ def test_joins_match_by_label_and_never_multiply_rows():
     )
     second = frame(no=["009", None, "007", None], group=["a", "b", "c", "d"])
     joined = run(table, step, second=second)
-    assert listed(joined.table["g"]) == ["c", None, None, "c"] and "2 rows had no match (8)" in joined.account[0]
+    assert listed(joined.table["g"]) == ["c", None, None, "c"]
+    assert "2 rows had no match (8; the key is missing in 1)" in joined.account[0]
     assert list(run(table, step.but(drop_unmatched=True), second=second).table.index) == [0, 3]
     with pytest.raises(InputError, match='more than one row for "7"'):
         run(table, step, second=frame(no=[7, 7], group=["a", "b"]))
@@ -228,3 +230,26 @@ def test_collapsing_matches_groupby():
 )
 def test_typed_cut_points(text, numbers):
     assert typed_numbers(text) == numbers
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        Filter(conditions=(Condition("type", "in", ("filler",)),)),
+        Recode(column="type", changes=(("filler", ""),), name="kept"),
+    ],
+)
+def test_a_level_that_new_data_lack_is_in_the_account(step):
+    assert 'type has no level "filler"' in run(frame(type=["fill", "test"]), step).account[0]
+    assert 'type has no level "filler"' in run(frame(type=[0, 1]), step).account[0]
+    assert "has no level" not in run(frame(type=["filler", "test"]), step).account[0]
+
+
+def test_a_word_among_numbers_is_named():
+    with pytest.raises(InputError, match='such as "n/k"'):
+        run(frame(age=["31", "n/k"]), Filter(conditions=(Condition("age", ">", value="30"),)))
+
+
+def test_residuals_of_tiny_numbers():
+    step = Residualise(column="looks", predictors=("age",), name="left")
+    assert run(TRIALS.assign(looks=TRIALS["looks"] * 1e-300), step).account == run(TRIALS, step).account

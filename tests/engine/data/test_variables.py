@@ -7,7 +7,8 @@ from engine.analyses.model.analysis import ModelAnalysis
 from engine.analyses.tables.base import LevelValues
 from engine.analyses.tables.crosstab import CrosstabAnalysis
 from engine.data import cells, edits
-from engine.data.dataset import Dataset, Recipe, prepare, with_new_raw
+from engine.data.dataset import Dataset, prepare, with_new_raw
+from engine.data.recipe import Recipe
 from engine.data.simulated import simulated_trials
 from engine.data.steps import registry
 from engine.data.steps.compute import Compute

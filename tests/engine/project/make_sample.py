@@ -9,8 +9,9 @@ import pandas as pd
 
 from engine.analyses import registry
 from engine.analyses.model.analysis import ModelAnalysis
-from engine.data.dataset import Dataset, Recipe, prepare
+from engine.data.dataset import Dataset, prepare
 from engine.data.readers.options import ReadOptions
+from engine.data.recipe import Recipe
 from engine.data.simulated import simulated_trials
 from engine.data.steps.compute import Compute
 from engine.data.steps.filter import Condition, Filter

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.tables.typed import axes_of, textbook_analysis
-from engine.data.dataset import Dataset, Recipe, prepare, with_new_raw
+from engine.data.dataset import Dataset, prepare, with_new_raw
+from engine.data.recipe import Recipe
 from engine.data.typed_table import CountTable
 from engine.progress import Progress
 from engine.project.archive import load_project, save_project
