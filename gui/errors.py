@@ -1,12 +1,13 @@
-"""Telling the user that something went wrong."""
+"""Message boxes: what went wrong, and questions that must be answered before going on."""
 
 import logging
+from collections.abc import Callable, Mapping
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton, QWidget
 
 from engine.errors import InputError
 
@@ -18,10 +19,30 @@ def data_folder() -> Path:
     return folder
 
 
+Role = QMessageBox.ButtonRole
+Answers = Mapping[str, tuple[Role, Callable[[], object]]]
+
+
 def show_error(parent: QWidget | None, error: InputError | str) -> None:
-    box = QMessageBox(QMessageBox.Icon.Warning, "LogitLab", str(error), QMessageBox.StandardButton.Ok, parent)
+    ask(parent, str(error), {"OK": (Role.AcceptRole, lambda: None)}, QMessageBox.Icon.Warning)
+
+
+def ask(
+    parent: QWidget | None, text: str, answers: Answers, icon: QMessageBox.Icon = QMessageBox.Icon.Question
+) -> None:
+    """The first answer is the default, and the last is taken if the box is closed."""
+    box = QMessageBox(icon, "LogitLab", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    buttons = [(QPushButton(title), role, then) for title, (role, then) in answers.items()]
+    (first, *_), (last, _, otherwise) = buttons[0], buttons[-1]
+    first.setProperty("look", "primary")
+    for button, role, _ in buttons:
+        box.addButton(button, role)
+    box.setDefaultButton(first)
+    box.setEscapeButton(last)
+    box.finished.connect(lambda: next((then for one, _, then in buttons if one is box.clickedButton()), otherwise)())
     box.open()
 
 

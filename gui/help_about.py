@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from engine import __version__
 from engine.project.examples import examples
 from gui.errors import show_error
+from gui.help_pages import HOME
 from gui.widgets import label
 from gui.worker import Worker
 from resources.licences import third_party_licences
@@ -27,6 +28,7 @@ class AboutDialog(QDialog):
     def __init__(self, worker: Worker, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("About LogitLab")
+        self.setProperty("help_page", HOME)
         icon = QLabel()
         icon.setPixmap(self.windowIcon().pixmap(72))
         words, top = QVBoxLayout(), QHBoxLayout()
@@ -41,14 +43,15 @@ class AboutDialog(QDialog):
         self.credits.setPlainText("\n\n".join(f"{example.title}\n{example.credit}" for example in examples()))
         self.licences = QPlainTextEdit(readOnly=True)
         self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Credits")
+        self.tabs.tabBar().setAccessibleName("Credits")
         for title, page in {"Example data": self.credits, "Third-party licences": self.licences}.items():
             page.setAccessibleName(title)
             self.tabs.addTab(page, title)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, self)
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
         layout.addLayout(top)
+        layout.addSpacing(8)
         layout.addWidget(self.tabs, 1)
         layout.addWidget(buttons)
         self.resize(680, 540)

@@ -52,6 +52,7 @@ class HelpBrowser(QTextBrowser):
         _style(document)
         self.setExtraSelections([])
         self.setDocument(document)
+        self.verticalScrollBar().setValue(0)
         if self._page:
             self._page.deleteLater()
         self._page = document

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QListWidget, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QToolButton, QVBoxLayout, QWidget
 
 from gui import theme
 from gui.help_browser import HelpBrowser
@@ -12,9 +12,13 @@ from gui.help_pages import HOME, read_pages, search
 from gui.widgets import label
 
 
-class HelpWindow(QDialog):
-    def __init__(self, folder: Path, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Window)
+class HelpWindow(QWidget):
+    """It has no parent, so that it can go behind the main window, and can be read while a dialog is open."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.setStyleSheet(theme.style_sheet())
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.setProperty("help_page", HOME)
         self.pages = read_pages(folder)
         self.page_name = ""
@@ -27,6 +31,7 @@ class HelpWindow(QDialog):
         self.query = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.query.setAccessibleName("Search the manual")
         self.query.textChanged.connect(self._search)
+        self.query.returnPressed.connect(self.browser.setFocus)
         self.contents = QListWidget()
         self.contents.setAccessibleName("Contents")
         self.contents.setWordWrap(True)
@@ -41,6 +46,7 @@ class HelpWindow(QDialog):
         self.back.triggered.connect(lambda: self._travel(self._behind, self._ahead))
         self.forward.triggered.connect(lambda: self._travel(self._ahead, self._behind))
         QShortcut(QKeySequence.StandardKey.Find, self, self.query.setFocus)
+        QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)
         top.addWidget(self.query, 1)
         side.setFixedWidth(270)
         left, right, layout = QVBoxLayout(side), QVBoxLayout(), QHBoxLayout(self)
@@ -64,15 +70,18 @@ class HelpWindow(QDialog):
         layout.addWidget(arrow)
         return action
 
-    def open_page(self, name: str) -> None:
+    def open_page(self, address: str) -> None:
+        """The name of a page, which may be followed by # and a heading."""
+        name, _, heading = address.partition("#")
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         self.show()
         self.raise_()
         self.activateWindow()
-        self.query.blockSignals(True)
-        self.query.clear()
-        self.query.blockSignals(False)
+        with QSignalBlocker(self.query):
+            self.query.clear()
         self._list()
-        self._visit(name if name in self.pages else HOME)
+        self._visit(name if name in self.pages else HOME, heading)
+        self.browser.setFocus()
 
     def _visit(self, name: str, heading: str = "") -> None:
         if self.page_name and (name != self.page_name or heading):
@@ -96,16 +105,14 @@ class HelpWindow(QDialog):
         self.back.setEnabled(bool(self._behind))
         self.forward.setEnabled(bool(self._ahead))
         self.message.hide()
-        self.contents.blockSignals(True)
-        self.contents.setCurrentRow(self._listed.index(name) if name in self._listed else -1)
-        self.contents.blockSignals(False)
+        with QSignalBlocker(self.contents):
+            self.contents.setCurrentRow(self._listed.index(name) if name in self._listed else -1)
 
     def _list(self) -> None:
         self._listed = [page.name for page in search(self.pages, self.query.text())]
-        self.contents.blockSignals(True)
-        self.contents.clear()
-        self.contents.addItems([self.pages[name].title for name in self._listed])
-        self.contents.blockSignals(False)
+        with QSignalBlocker(self.contents):
+            self.contents.clear()
+            self.contents.addItems([self.pages[name].title for name in self._listed])
 
     def _search(self, query: str) -> None:
         self._list()

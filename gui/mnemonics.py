@@ -1,8 +1,17 @@
-"""Underlined letters for the menu entries that were given none, such as those named after an analysis."""
+"""The texts of menu entries that are made at run time, and their underlined letters."""
 
 import re
 
 from PySide6.QtWidgets import QMenu
+
+from gui.widgets import literal
+
+LONGEST = 60
+
+
+def menu_text(text: str) -> str:
+    """For an entry that quotes the user's own words."""
+    return literal(text if len(text) <= LONGEST else f"{text[: LONGEST - 1]}…")
 
 
 def mnemonic(text: str) -> str:

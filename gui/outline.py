@@ -2,33 +2,38 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QKeySequence, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
-from engine.project.snapshot import new_id
+from engine.project.snapshot import Entry, new_id
+from engine.results.blocks import Notice
 from gui import theme
 from gui.state import Selection, Session, Status
 from gui.widgets import tooltip
 
-ICONS: dict[Status, str] = {
-    "fresh": "mdi6.check-circle-outline",
-    "stale": "mdi6.alert-circle-outline",
-    "running": "mdi6.timer-sand",
-    "incomplete": "mdi6.circle-edit-outline",
-    "not run": "mdi6.circle-edit-outline",
-}
-STATES: dict[Status, str] = {
-    "fresh": "Up to date",
-    "stale": "Out of date",
-    "running": "Working…",
-    "incomplete": "Not yet set up",
-    "not run": "Not yet run",
+State = Status | Literal["failed", "data"]
+
+STATES: dict[State, tuple[str, str]] = {
+    "data": ("Data set", "mdi6.table"),
+    "fresh": ("Up to date", "mdi6.check-circle-outline"),
+    "failed": ("Could not be run", "mdi6.close-circle-outline"),
+    "stale": ("Out of date", "mdi6.alert-circle-outline"),
+    "running": ("Working", "mdi6.timer-sand"),
+    "incomplete": ("Not yet set up", "mdi6.circle-edit-outline"),
+    "not run": ("Not yet run", "mdi6.circle-edit-outline"),
 }
 INDENT = 18
 ROWS_IN_VIEW = 5  # the list grows by itself up to this many rows
 DEPTH = Qt.ItemDataRole.UserRole
+
+
+class _Row(NamedTuple):
+    selection: Selection
+    text: str
+    state: State
 
 
 class _Indenter(QStyledItemDelegate):
@@ -46,7 +51,7 @@ class Outline(QListWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._rows: list[tuple[Selection, str, Status | None]] = []
+        self._rows: list[_Row] = []
         self.setAccessibleName("Data sets and analyses")
         self.setFrameShape(QListWidget.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -66,59 +71,63 @@ class Outline(QListWidget):
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        session = self._session
-        rows: list[tuple[Selection, str, Status | None]] = []
+        session, rows = self._session, []
         for dataset in session.project.datasets.values():
-            rows.append(((dataset.id, ""), dataset.name, None))
+            rows.append(_Row((dataset.id, ""), dataset.name, "data"))
             entries = (entry for entry in session.project.entries.values() if entry.dataset_id == dataset.id)
             seen: Counter[str] = Counter()
             for entry in entries:
                 seen[entry.label] += 1
                 text = entry.label + (f" ({seen[entry.label]})" if seen[entry.label] > 1 else "")
-                rows.append(((dataset.id, entry.id), text, session.status(entry)))
-        self.blockSignals(True)
-        if rows != self._rows:
-            self._rows = rows
-            self.clear()
-            height = self.fontMetrics().height() + 3
-            self.setMinimumHeight(height * min(max(len(rows), 2), ROWS_IN_VIEW) + 2)
-            for (_, entry_id), text, status in rows:
-                item = QListWidgetItem(theme.icon(ICONS[status] if status else "mdi6.table"), text, self)
-                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-                state = STATES[status] if status else "Data set"
-                item.setData(DEPTH, int(bool(entry_id)))
-                item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, state)
-                item.setToolTip(
-                    tooltip(text) + tooltip(f"{state.rstrip('…')}. Right-click to rename, duplicate or delete.")
-                )
-                item.setSizeHint(QSize(0, height))
-                font = item.font()
-                font.setBold(not entry_id)
-                item.setFont(font)
-        self.setCurrentRow(next((index for index, row in enumerate(rows) if row[0] == session.selection), -1))
-        self.blockSignals(False)
+                rows.append(_Row((dataset.id, entry.id), text, self._state(entry)))
+        with QSignalBlocker(self):
+            if rows != self._rows:
+                self._fill(rows)
+            self.setCurrentRow(next((i for i, row in enumerate(rows) if row.selection == session.selection), -1))
+
+    def _state(self, entry: Entry) -> State:
+        status = self._session.status(entry)
+        keyed = self._session.result(entry) if status == "fresh" else None
+        is_refusal = keyed and all(isinstance(block, Notice) for block in keyed.result.blocks)
+        return "failed" if is_refusal else status
+
+    def _fill(self, rows: list[_Row]) -> None:
+        self._rows = rows
+        self.clear()
+        height = self.fontMetrics().height() + 3
+        self.setMinimumHeight(height * min(max(len(rows), 2), ROWS_IN_VIEW) + 2)
+        for row in rows:
+            state, icon = STATES[row.state]
+            item = QListWidgetItem(theme.icon(icon), row.text, self)
+            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            item.setData(DEPTH, int(row.state != "data"))
+            item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, state)
+            item.setToolTip(tooltip(row.text) + tooltip(f"{state}. Right-click to rename, duplicate or delete."))
+            item.setSizeHint(QSize(0, height))
+            font = item.font()
+            font.setBold(row.state == "data")
+            item.setFont(font)
 
     def _select(self, row: int) -> None:
         if row >= 0:
-            self._session.select(*self._rows[row][0])
+            self._session.select(*self._rows[row].selection)
             self._session.tab_requested.emit("Results" if self._session.entry else "Data")
 
     def rename(self) -> None:
         self.edit(self.currentIndex())
 
     def _renamed(self) -> None:
-        session = self._session
-        changed = [
-            (row, self.item(i).text().strip()) for i, row in enumerate(self._rows) if self.item(i).text() != row[1]
-        ]
-        for ((dataset_id, entry_id), _, _), name in changed:
-            project, self._rows = session.project, []
-            if entry_id:
-                session.commit("rename", project.with_entry(replace(project.entries[entry_id], name=name)))
-            else:
-                session.commit(
-                    "rename", project.with_dataset(replace(project.datasets[dataset_id], name=name or "Data"))
-                )
+        project = self._session.project
+        for index, ((dataset_id, entry_id), old, _) in enumerate(self._rows):
+            name = self.item(index).text().strip()
+            if name != old and entry_id:
+                project = project.with_entry(replace(project.entries[entry_id], name=name))
+            elif name != old and name:
+                project = project.with_dataset(replace(project.datasets[dataset_id], name=name))
+        self._rows = []  # so that a name which was rubbed out comes back
+        if project is not self._session.project:
+            self._session.commit("rename", project)
+        self._refresh()
 
     def duplicate(self) -> None:
         session = self._session

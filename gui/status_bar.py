@@ -1,10 +1,17 @@
 """The size of the data on the left; what is running, with Cancel, on the right."""
 
+import pandas as pd
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from engine.results.formats import counted
 from gui.state import Session
 from gui.widgets import button, label
+
+MESSAGE_MS = 12_000
+
+
+def size_of(table: pd.DataFrame) -> str:
+    return f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
 
 
 class StatusBar(QStatusBar):
@@ -27,11 +34,14 @@ class StatusBar(QStatusBar):
         session.history.indexChanged.connect(self.clearMessage)  # a message hides the size of the data
         self._refresh()
 
+    def say(self, text: str) -> None:
+        """For a few seconds, or until the next edit."""
+        self.showMessage(text, MESSAGE_MS)
+
     def _refresh(self) -> None:
         session = self._session
         prepared = session.prepared(or_earlier=True)
-        rows, columns = prepared.table.shape if prepared else (0, 0)
-        size = f" {counted(rows, 'row')}, {counted(columns, 'column')}" if prepared else ""
+        size = f" {size_of(prepared.table)}" if prepared else ""
         self.summary.setText(" A preparation step has failed" if prepared and prepared.error else size)
         text, fraction = (session.data_worker if session.data_worker.busy else session.fit_worker).status
         self.activity.setText(text[:80])

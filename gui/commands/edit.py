@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 
 from gui.commands import Commands
+from gui.mnemonics import menu_text
+from gui.widgets import tooltip
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
@@ -27,5 +29,6 @@ class UndoCommands(Commands):
         history = self.session.history
         self.undo.setEnabled(history.canUndo())
         self.redo.setEnabled(history.canRedo())
-        self.undo.setText(f"&Undo {history.undoText().replace('&', '&&')}".strip())
-        self.redo.setText(f"&Redo {history.redoText().replace('&', '&&')}".strip())
+        for action, text in (self.undo, history.undoText()), (self.redo, history.redoText()):
+            action.setText(f"&{action.iconText()} {menu_text(text)}".strip())
+            action.setToolTip(tooltip(f"{action.iconText()} {text}"))

@@ -20,13 +20,12 @@ from gui.commands import Commands
 from gui.data.import_dialog import ImportDialog
 from gui.errors import show_error
 from gui.output.saving import ask_for_path
-from gui.widgets import button
+from gui.status_bar import size_of
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
 
 TABLE_FORMATS = {".csv": "CSV", ".xlsx": "Excel workbook", ".sav": "SPSS"}
-MESSAGE_MS = 12_000
 
 
 def _filter(name: str, suffixes: tuple[str, ...]) -> str:
@@ -37,9 +36,14 @@ def _last_folder() -> Path:
     return Path(str(QSettings().value("folder", str(Path.home()))))
 
 
+def remember_folder(folder: Path) -> None:
+    """Open will start there."""
+    QSettings().setValue("folder", str(folder))
+
+
 def _remembered(name: str) -> Path | None:
     if name:
-        QSettings().setValue("folder", str(Path(name).parent))
+        remember_folder(Path(name).parent)
     return Path(name) if name else None
 
 
@@ -59,7 +63,7 @@ class FileCommands(Commands):
         self.example_menu = window.menus["File"].addMenu("Open an e&xample")
         for example in examples():
             action = self.example_menu.addAction(example.title, partial(self.open_example, example))
-            window.start_page.add_link("Examples", action, example.description)
+            window.start_page.add_example(action, example.description)
         self.data_section = window.menus["File"].addSeparator()
         self.replacer = window.menus["File"].addMenu("Replace the &data")
         self.replacer.addAction("With a &file…", self.replace_with_file)
@@ -154,11 +158,12 @@ class FileCommands(Commands):
                 dialog = ImportDialog(self.window, self.session.data_worker, source, reading, verb)
                 dialog.chosen.connect(use)
                 if several:
-                    dialog.buttons.insertWidget(1, button("Open separately", partial(self._separate, dialog, source)))
+                    dialog.add_button("Open separately", partial(self._separate, dialog, source))
                 dialog.open()
             else:
                 use(reading)
-                self.window.status.showMessage(" ".join(note.text for note in reading.notes), MESSAGE_MS)
+                if reading.notes:
+                    self.window.status.say(" ".join([f"{size_of(reading.table)}.", *(n.text for n in reading.notes)]))
 
         work, refused = partial(attempt, source, options), partial(show_error, self.window)
         self.session.data_worker.submit(f"Opening {name_of(source)}", work, done, refused, key)
@@ -170,6 +175,7 @@ class FileCommands(Commands):
 
     def _add(self, name: str, reading: Reading) -> None:
         self.session.add_dataset(name, reading.table, source=reading.options.as_source())
+        self.window.data_page.setFocus()
 
     # Replacing and saving the selected data
 
@@ -204,6 +210,6 @@ class FileCommands(Commands):
             self.session.data_worker.submit(
                 f"Saving {path.name}",
                 partial(write_table, prepared.table, path),
-                lambda _: self.window.status.showMessage(f"Saved {path.name}", MESSAGE_MS),
+                lambda _: self.window.status.say(f"Saved {path.name}"),
                 partial(show_error, self.window),
             )

@@ -4,12 +4,13 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QWidget
 
 import resources
 from gui import theme
 from gui.commands import Commands
+from gui.commands.files import remember_folder
 from gui.errors import show_error
 from gui.help_pages import HOME
 
@@ -31,9 +32,12 @@ class HelpCommands(Commands):
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
-        window.add_action("Help", "&Manual", lambda: self.viewer.open_page(HOME), "mdi6.book-open-outline")
-        here = window.add_action("Help", "&Help on this screen", self.explain, "mdi6.help-circle-outline", "F1")
-        here.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
+        window.add_action("Help", "&Manual", partial(self.show_page, HOME), "mdi6.book-open-outline")
+        self._f1 = window.add_action("Help", "&Help on this screen", self.explain, "mdi6.help-circle-outline", "F1")
+        self._f1.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.focusChanged.connect(self._lend_f1)
         window.add_action("Help", "&Search the manual", self.search, "mdi6.magnify")
         window.menus["Help"].addSeparator()
         tutorials = window.menus["Help"].addMenu(theme.icon("mdi6.school-outline"), "&Tutorials")
@@ -49,7 +53,9 @@ class HelpCommands(Commands):
     def viewer(self) -> "HelpWindow":
         from gui.help_window import HelpWindow
 
-        return HelpWindow(resources.HELP, self.window)
+        viewer = HelpWindow(resources.HELP)
+        self.window.destroyed.connect(viewer.deleteLater)
+        return viewer
 
     @cached_property
     def about(self) -> "AboutDialog":
@@ -57,8 +63,14 @@ class HelpCommands(Commands):
 
         return AboutDialog(self.session.data_worker, self.window)
 
+    def _lend_f1(self, left: QWidget | None, entered: QWidget | None) -> None:
+        """A modal dialog blocks the main window's shortcuts, unless it has their actions too."""
+        dialog = entered.window() if entered else None
+        if isinstance(dialog, QDialog) and dialog.isModal() and self.window.isVisible():
+            dialog.addAction(self._f1)
+
     def page_on_screen(self) -> str:
-        """Another window names its page in the property "help_page"."""
+        """Another window names its page, and perhaps a heading after a #, in the property "help_page"."""
         if (active := QApplication.activeWindow()) and (page := active.property("help_page")):
             return str(page)
         if self.window.start_page.isVisible():
@@ -73,15 +85,15 @@ class HelpCommands(Commands):
         from engine.project.practice import write_practice_files
 
         def done(folder: Path) -> None:
-            QSettings().setValue("folder", str(folder))  # Open starts there
-            self.window.status.showMessage(f"Saved the tutorials' files in {folder}", 12_000)
+            remember_folder(folder)
+            self.window.status.say(f"Saved the tutorials' files in {folder}")
 
         if parent := QFileDialog.getExistingDirectory(self.window, "Save the tutorials' files in", str(Path.home())):
             work = partial(write_practice_files, Path(parent))
             self.session.data_worker.submit("Saving the tutorials' files", work, done, partial(show_error, self.window))
 
     def explain(self) -> None:
-        self.viewer.open_page(self.page_on_screen())
+        self.show_page(self.page_on_screen())
 
     def search(self) -> None:
         self.viewer.open_page(self.viewer.page_name)

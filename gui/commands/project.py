@@ -6,30 +6,26 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, Qt, QTimer
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtCore import QTimer
 
 from engine.errors import InputError
 from engine.project.archive import SUFFIX, load_project, save_project
 from engine.project.snapshot import KeyedResult, Project
 from gui.commands import Commands
-from gui.commands.files import MESSAGE_MS, FileCommands
-from gui.errors import show_error
+from gui.commands.files import FileCommands
+from gui.errors import Answers, Role, ask, show_error
 from gui.output.saving import ask_for_path
+from gui.recent import RecentMenu
 from gui.recovery import Autosaver, Copy, abandoned_copy
-from gui.widgets import literal
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
 
 AUTOSAVE_MS = 10_000  # leaves 20 of the promised 30 seconds for writing
-MOST_RECENT = 6
-RECENT = "Recent projects"
 _SAVE, _OPEN = "save the project", "open a project"  # keys of jobs
 
 Loaded = tuple[Project, dict[str, KeyedResult]]
 Then = Callable[[], object]
-Role = QMessageBox.ButtonRole
 
 
 class ProjectCommands(Commands):
@@ -49,7 +45,8 @@ class ProjectCommands(Commands):
         new = window.add_action("File", "New &project", self.new, icon="mdi6.file-outline", keys="Ctrl+N")
         self.saver = window.add_action("File", "&Save", self.save, icon="mdi6.content-save-outline", keys="Ctrl+S")
         self.saver_as = window.add_action("File", "Save &as…", self.save_as, keys="Ctrl+Shift+S")
-        self.recent = QMenu("Open a &recent project", menu)
+        self.recent = RecentMenu(menu, window.start_page)
+        self.recent.chosen.connect(self.open)
         menu.insertAction(files.opener, new)
         menu.insertMenu(files.example_menu.menuAction(), self.recent)
         menu.insertSeparator(files.data_section)
@@ -57,7 +54,6 @@ class ProjectCommands(Commands):
         window.toolbar.addAction(self.saver)
         files.project_chosen.connect(self.open)
         self.session.history.cleanChanged.connect(self._show_title)
-        self._list_recent()
 
         self.timer = QTimer(self, interval=AUTOSAVE_MS)
         self.timer.timeout.connect(self.autosave)
@@ -112,7 +108,7 @@ class ProjectCommands(Commands):
 
         def refused(error: InputError) -> None:
             if not path.exists():
-                self._list_recent(without=path)
+                self.recent.forget(path)
             show_error(self.window, error)
 
         self.session.data_worker.submit(f"Opening {path.name}", partial(load_project, path), done, refused, _OPEN)
@@ -122,23 +118,8 @@ class ProjectCommands(Commands):
         self.path = path
         self._seen_results = {(key, keyed.key) for key, keyed in loaded[1].items()}
         self.session.load(*loaded)
-        self._list_recent(first=path)
-
-    def _list_recent(self, first: Path | None = None, without: Path | None = None) -> None:
-        stored = QSettings().value("recent", [], list)
-        names = [*([str(first)] if first else []), *(stored if isinstance(stored, list) else [])]
-        names = [name for name in dict.fromkeys(names) if name != str(without)][:MOST_RECENT]
-        if first or without:
-            QSettings().setValue("recent", names)
-        self.window.start_page.clear_links(RECENT)
-        for old in self.recent.actions():
-            self.recent.removeAction(old)
-            old.deleteLater()
-        for path in map(Path, names):
-            action = self.recent.addAction(literal(path.stem), partial(self.open, path))
-            action.setStatusTip(str(path))
-            self.window.start_page.add_link(RECENT, action, str(path.parent))
-        self.recent.setEnabled(bool(names))
+        if path:
+            self.recent.remember(path)
 
     # Saving
 
@@ -164,8 +145,8 @@ class ProjectCommands(Commands):
             else:
                 history.resetClean()
             self._show_title()
-            self._list_recent(first=path)
-            self.window.status.showMessage(f"Saved {path.name}", MESSAGE_MS // 4)
+            self.recent.remember(path)
+            self.window.status.say(f"Saved {path.name}")
             if waiting := self._after_save:
                 self._after_save = None
                 self._guard(waiting)
@@ -178,28 +159,14 @@ class ProjectCommands(Commands):
         if self.session.data_worker.has(_SAVE):
             self._after_save = then
         elif self.modified:
-            answers: dict[str, tuple[Role, Then]] = {
+            answers: Answers = {
                 "Save": (Role.AcceptRole, partial(self.save, then)),
                 "Don't save": (Role.DestructiveRole, then),
                 "Cancel": (Role.RejectRole, lambda: None),
             }
-            self._ask(f'Save the changes to "{self.name}"?', "They will be lost if you do not.", answers)
+            ask(self.window, f'Save the changes to "{self.name}"?\n\nThey will be lost if you do not.', answers)
         else:
             then()
-
-    def _ask(self, question: str, detail: str, answers: dict[str, tuple[Role, Then]]) -> None:
-        """The first answer is the default."""
-        box = QMessageBox(QMessageBox.Icon.Question, "LogitLab", f"{question}\n\n{detail}", parent=self.window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        buttons = [(box.addButton(text, role), then) for text, (role, then) in answers.items()]
-        box.setDefaultButton(buttons[0][0])
-
-        def answered() -> None:
-            next((then for button, then in buttons if button is box.clickedButton()), buttons[-1][1])()
-
-        box.finished.connect(answered)
-        box.open()
 
     def may_close(self) -> bool:
         if not self._may_discard and (self.modified or self.session.data_worker.has(_SAVE)):
@@ -217,7 +184,7 @@ class ProjectCommands(Commands):
     def autosave(self) -> None:
         if error := self.autosaver.failure():
             self._copied = None
-            self.window.status.showMessage(f"No recovery copy could be kept. Save your work. {error}", AUTOSAVE_MS)
+            self.window.status.say(f"No recovery copy could be kept. Save your work. {error}")
         if not self.modified:
             self._drop_copy()
         elif self.window.isVisible() and not self.autosaver.busy and (state := self._state()) != self._copied:
@@ -239,9 +206,10 @@ class ProjectCommands(Commands):
             self.offer_recovery()
 
         recover = partial(self._guard, partial(self._load, copy.file, partial(self._recover, copy)))
-        self._ask(
-            "LogitLab ended before some work was saved. Recover it?",
-            f"{origin.name if origin else 'A new project'}, as it was on {time:%d %B at %H:%M}.",
+        ask(
+            self.window,
+            "LogitLab ended before some work was saved. Recover it?\n\n"
+            f"{origin.name if origin else 'A new project'}, as it was on {time.day} {time:%B at %H:%M}.",
             {
                 "Recover": (Role.AcceptRole, recover),
                 "Discard": (Role.DestructiveRole, discard),

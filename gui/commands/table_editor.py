@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from gui.commands import Commands
-from gui.data.table_editor import TITLE, TableEditor
+from gui.data.table_editor.editor import TITLE, TableEditor
 
 if TYPE_CHECKING:
     from gui.window import MainWindow

@@ -1,14 +1,16 @@
-"""Docks and themes."""
+"""Pages, docks and themes."""
 
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QSettings, Qt
 from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QApplication
 
 from engine.results.blocks import Plot, Table
 from gui import theme
 from gui.commands import Commands
+from gui.focus import focus_first
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
@@ -27,7 +29,8 @@ class ViewCommands(Commands):
         menu = window.menus["View"]
         for number, title in enumerate(map(window.tabs.tabText, range(window.tabs.count())), 1):
             window.add_action("View", title, partial(window.show_tab, title), keys=f"Ctrl+{number}")
-        self._tabs = menu.actions()
+        window.add_action("View", "&Next panel", self.focus_next_panel, keys="F6")
+        self._need_data = menu.actions()
         menu.addSeparator()
         self.wanted = {}
         for dock, text in zip(window.docks, DOCKS, strict=True):
@@ -53,6 +56,18 @@ class ViewCommands(Commands):
                     action.setChecked(False)
         return False
 
+    def focus_next_panel(self) -> None:
+        """The way out of a grid, where Tab moves from cell to cell."""
+        window, page = self.window, self.window.tabs.currentWidget()
+        panels = [window.outline, window.options, *(window.data_page.panels if page is window.data_page else [page])]
+        panels += window.plot_docks
+        focused = QApplication.focusWidget()
+        after = next((i + 1 for i, panel in enumerate(panels) if focused and panel.isAncestorOf(focused)), 0)
+        for panel in panels[after:] + panels[:after]:
+            if focus_first(panel):
+                panel.activateWindow()  # it may be floating
+                return
+
     def reset(self) -> None:
         for action in self.wanted.values():
             action.setChecked(True)
@@ -61,7 +76,7 @@ class ViewCommands(Commands):
 
     def refresh(self) -> None:
         has_data = bool(self.session.project.datasets)
-        for action in self._tabs:
+        for action in self._need_data:
             action.setEnabled(has_data)
         empty = self.window.plot_docks[self._plots() :]
         for dock, action in self.wanted.items():

@@ -18,6 +18,8 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 Role = Qt.ItemDataRole
 
+KIND_WORDS: dict[Kind, str] = {"numeric": "numbers", "nominal": "categories", "ordinal": "ordered categories"}
+
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
@@ -30,6 +32,7 @@ class GridModel(QAbstractTableModel):
     def __init__(self, table: pd.DataFrame) -> None:
         super().__init__()
         self._rows = self._width = 0
+        self.spells_kinds = False  # under each name, for those who do not know the icons yet
         self.pending: dict[tuple[int, int], str] = {}  # typed, and on its way into the table
         self._icons = {kind: theme.icon(name) for kind, name in KIND_ICONS.items()}
         self.show(table)
@@ -127,11 +130,14 @@ class GridModel(QAbstractTableModel):
             return "+" if section >= self._length else str(self.positions(np.array(section)) + 1)
         if section >= len(self.names):
             return "+" if role == Role.DisplayRole else None
+        name = self.names[section]
         if role == Role.DecorationRole:
             return self._icons[self._column(section).kind]
         if role == Role.ToolTipRole:
-            return tooltip(f"{self.names[section]} ({self._column(section).kind})")
-        return self.names[section] if role == Role.DisplayRole else None
+            return tooltip(f"{name} ({self._column(section).kind})")
+        if role == Role.DisplayRole:
+            return f"{name}\n{KIND_WORDS[self._column(section).kind]}" if self.spells_kinds else name
+        return None
 
 
 class _Column(NamedTuple):

@@ -80,11 +80,7 @@ class GridView(QTableView):
         self.horizontalHeader().sectionResized.connect(self._remember_width)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        self.verticalHeader().setDefaultAlignment(_RIGHT)
-
-    def show_table(self, table: pd.DataFrame) -> None:
-        self.cells.show(table)
-        self.redraw()
+        self.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignCenter)
 
     def redraw(self) -> None:
         """Call after the model has been given a table."""
@@ -97,7 +93,7 @@ class GridView(QTableView):
     def sizeHintForColumn(self, column: int) -> int:
         width = self.fontMetrics().horizontalAdvance
         cells = max((width(self.cells.text(row, column)[:60]) for row in range(SAMPLED_ROWS)), default=0)
-        heading = width(self.cells.headerData(column, Qt.Orientation.Horizontal) or "")
+        heading = max(map(width, (self.cells.headerData(column, Qt.Orientation.Horizontal) or "").split("\n")))
         return min(max(cells + 16, heading + 48, 72), 260)
 
     def _remember_width(self, column: int, old: int, new: int) -> None:
@@ -117,6 +113,10 @@ class GridView(QTableView):
         index = self.cells.index(row, column)
         self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self.scrollTo(index)
+
+    def scroll_to_column(self, name: str) -> None:
+        self.updateGeometries()  # or a column that was just added would be beyond the scroll bar's range
+        self.scrollTo(self.cells.index(max(self.rowAt(0), 0), self.cells.names.index(name)))
 
     def select_rows(self, rows: Integers) -> None:
         """`rows` are in rising order."""
@@ -150,3 +150,25 @@ class GridView(QTableView):
         index: QModelIndex = self.currentIndex()
         if index.isValid():
             self.go_to(min(index.row() + 1, self.cells.rowCount() - 1), index.column())
+
+
+class PreviewGrid(GridView):
+    """A table to look at in a dialog. Tab and Enter belong to the dialog."""
+
+    def __init__(self, name: str, *, spells_kinds: bool = False) -> None:
+        super().__init__(name)
+        self.cells.spells_kinds = spells_kinds
+        if spells_kinds:  # Qt would shorten a heading's two lines as if they were one
+            self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.setTabKeyNavigation(False)
+
+    def show_table(self, table: pd.DataFrame) -> None:
+        self._widths.clear()
+        self.cells.show(table)
+        self.redraw()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)

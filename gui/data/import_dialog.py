@@ -1,17 +1,30 @@
 """What was understood of a file, its open questions, and the means to change both."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QFrame, QHBoxLayout, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFrame,
+    QHBoxLayout,
+    QPushButton,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.data.readers import Source, attempt, name_of
 from engine.data.readers.options import Choice, Question, Reading, ReadOptions
 from engine.results.formats import counted
-from gui.data.import_preview import PREVIEW_ROWS, PreviewModel
+from gui.data.grid_view import PreviewGrid
 from gui.data.import_settings import ImportSettings
-from gui.widgets import button, clear, label, scrolling
+from gui.status_bar import size_of
+from gui.widgets import button, chain_tab_stops, clear, label, ok_and_cancel, scrolling
 from gui.worker import Worker
 
 MOST_NOTES = 20
@@ -25,9 +38,11 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"{verb}: {name_of(source)}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setProperty("help_page", "opening-data#the-preview")
         self._worker, self._source, self._options = worker, source, reading.options
         self._job = object()
         self._accept_when_read = False
+        self._is_answering = True  # rather than changing a setting, which keeps the focus
         self.reading = reading
 
         self.settings = ImportSettings()
@@ -38,35 +53,44 @@ class ImportDialog(QDialog):
         self._note_list.setContentsMargins(0, 0, 0, 0)
         self._note_list.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._note_area = scrolling(self._notes)
-        self._note_area.setAccessibleName("Notes about the file")
-        self.preview = QTableView()
-        self.preview.setAccessibleName("Preview")
-        self.preview.setWordWrap(False)
-        self.preview.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        self.preview.horizontalHeader().setResizeContentsPrecision(10)
+        self._note_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.preview, self.lines = PreviewGrid("Preview", spells_kinds=True), _line_table()
+        self.preview.setFrameShape(QFrame.Shape.StyledPanel)
         self.as_lines = QCheckBox("Show the file as it is written")
         self.as_lines.toggled.connect(self._show_preview)
         self.summary = label(look="muted", wrap=False)
-        self.reset = button("Start over", lambda: self._read(ReadOptions()))
-        self.confirm = button(verb, self._confirm, "primary")
+        self._buttons = ok_and_cancel(self._confirm, self.reject)
+        self.confirm = self._buttons.button(QDialogButtonBox.StandardButton.Ok)
+        self.confirm.setText(verb)
         self.confirm.setDefault(True)
+        self.reset = self.add_button("Start over", lambda: self._read(ReadOptions()))
+        self._lay_out()
+        self._show(reading)
 
-        right, middle, self.buttons = QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
+    def _lay_out(self) -> None:
+        right, middle, bottom = QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
         right.addWidget(self._note_area)
         right.addWidget(self.preview, 1)
+        right.addWidget(self.lines, 1)
         right.addWidget(self.as_lines)
         middle.addWidget(self.settings)
         middle.addSpacing(8)
         middle.addLayout(right, 1)
-        self.buttons.addWidget(self.summary, 1)
-        for widget in (self.reset, button("Cancel", self.reject), self.confirm):
-            self.buttons.addWidget(widget)
+        bottom.addWidget(self.summary, 1)
+        bottom.addWidget(self._buttons)
         layout = QVBoxLayout(self)
         layout.addLayout(middle, 1)
-        layout.addLayout(self.buttons)
+        layout.addLayout(bottom)
         self.resize(940, 580)
-        self._show(reading)
-        self.confirm.setFocus()
+
+    def add_button(self, text: str, slot: Callable[[], object]) -> QPushButton:
+        added = self._buttons.addButton(text, QDialogButtonBox.ButtonRole.ActionRole)
+        added.clicked.connect(lambda: slot())
+        return added
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        chain_tab_stops(self)
+        return super().focusNextPrevChild(forwards)
 
     def change(self, changes: dict[str, Any]) -> None:
         if "sheet" in changes:  # rows that were chosen belong to the other sheet
@@ -76,6 +100,7 @@ class ImportDialog(QDialog):
     def _read(self, options: ReadOptions) -> None:
         self._options, self._accept_when_read = options, False
         self.summary.setText("Reading…")
+        self._is_answering = self._notes.isAncestorOf(self.focusWidget())
         self._notes.setEnabled(False)
         self._worker.submit(
             f"Reading {name_of(self._source)}",
@@ -113,13 +138,13 @@ class ImportDialog(QDialog):
         self._notes.setEnabled(True)
         self._note_area.setVisible(self._note_list.count() > 0)
         self._note_area.setFixedHeight(min(self._note_list.heightForWidth(self.width() - 270), NOTES_HEIGHT) + 2)
-        rows, columns = reading.table.shape
-        first = f"; the first {PREVIEW_ROWS} are shown" if rows > PREVIEW_ROWS else ""
-        self.summary.setText("" if refusal else f"{counted(columns, 'column')}, {counted(rows, 'row')}{first}")
+        self.summary.setText("" if refusal else size_of(reading.table))
         self.confirm.setEnabled(not refusal)
         self.reset.setVisible(reading.options != ReadOptions())
         self.as_lines.setVisible(bool(reading.first_lines) and not refusal)
         self._show_preview()
+        if self._is_answering:  # never on an answer, which a stray Enter would then give
+            (self.lines if refusal else self.confirm).setFocus()
         if self._accept_when_read and not new_doubts:
             self._confirm()
 
@@ -130,7 +155,9 @@ class ImportDialog(QDialog):
         layout.setContentsMargins(10, 8 * bool(look), 10, 8 * bool(look))
         layout.addWidget(label(text, "" if look else "muted"))
         for choice in choices:
-            row.addWidget(button(choice.label, partial(self.change, choice.changes)))
+            answer = button(choice.label, partial(self.change, choice.changes))
+            answer.setAutoDefault(True)  # so that Enter presses it
+            row.addWidget(answer)
         if choices:
             row.addStretch()
             layout.addLayout(row)
@@ -139,11 +166,25 @@ class ImportDialog(QDialog):
 
     def _show_preview(self) -> None:
         as_lines = bool(self.reading.refusal) or self.as_lines.isChecked()
-        model = PreviewModel(self.reading, as_lines=as_lines)
-        self.preview.setModel(model)
-        self._model = model
-        self.preview.horizontalHeader().setStretchLastSection(as_lines)
-        for column in range(min(model.columnCount(), 30)):
-            self.preview.resizeColumnToContents(column)
-            if not as_lines:
-                self.preview.setColumnWidth(column, min(self.preview.columnWidth(column) + 8, 220))
+        self.preview.setVisible(not as_lines)
+        self.lines.setVisible(as_lines)
+        if as_lines:
+            self.lines.setRowCount(len(self.reading.first_lines))
+            for row, line in enumerate(self.reading.first_lines):
+                self.lines.setItem(row, 0, QTableWidgetItem(line.replace("\t", " → ")))
+        else:
+            self.preview.show_table(self.reading.table)
+
+
+def _line_table() -> QTableWidget:
+    lines = QTableWidget(0, 1)
+    lines.setAccessibleName("The file as it is written")
+    lines.setHorizontalHeaderLabels([lines.accessibleName()])
+    lines.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    lines.setTabKeyNavigation(False)
+    lines.setWordWrap(False)
+    lines.horizontalHeader().setStretchLastSection(True)
+    lines.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    lines.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignCenter)
+    lines.verticalHeader().setDefaultSectionSize(lines.fontMetrics().height() + 7)
+    return lines

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
 
 from engine.data.readers.layout import HEAD_ROWS
 from engine.data.readers.options import NO_SEPARATOR, Reading
+from gui.data.missing_codes import CodesLine
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Space", "|": "Bar", NO_SEPARATOR: "None (one column)"}
 DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
@@ -48,11 +49,9 @@ class ImportSettings(QWidget):
         self._add_list("separator", "Separator")
         self._add_list("decimal", "Decimal mark")
         self._add_list("encoding", "Text encoding")
-        self.missing = QLineEdit()
-        self.missing.setPlaceholderText("such as NA; 999")
-        self.missing.setToolTip("Separate codes with semicolons. A blank cell is always missing.")
+        self.missing = CodesLine()
         self.missing.editingFinished.connect(self.apply_missing)
-        self._add("Codes for missing values", self.missing)
+        self._add("Missing codes", self.missing)
 
     def _add(self, text: str, widget: QWidget) -> None:
         widget.setAccessibleName(text)
@@ -60,7 +59,7 @@ class ImportSettings(QWidget):
 
     def _add_list(self, option: str, text: str) -> None:
         self.lists[option] = box = QComboBox()
-        box.setPlaceholderText("Choose…")
+        box.setPlaceholderText("Choose…" if option == "sheet" else "Not yet known")
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.activated.connect(lambda _: self.changed.emit({option: box.currentData()}))
         self._add(text, box)
@@ -74,7 +73,7 @@ class ImportSettings(QWidget):
         return box
 
     def apply_missing(self) -> None:
-        codes = tuple(code.strip() for code in self.missing.text().split(";") if code.strip())
+        codes = self.missing.codes()
         if codes != self._missing:
             self._missing = codes
             self.changed.emit({"missing": codes})
@@ -98,10 +97,10 @@ class ImportSettings(QWidget):
             applies = {"sheet": len(reading.sheets) > 1, "decimal": "header_row" in shown}
             self._form.setRowVisible(box, applies.get(option, option in shown))
         for option, number in self.numbers.items():
-            number.blockSignals(True)
-            number.setValue(shown.get(option, 0))
-            number.blockSignals(False)
+            with QSignalBlocker(number):
+                number.setValue(shown.get(option, 0))
             self._form.setRowVisible(number, option in shown)
+        self.missing.decimal_comma = shown.get("decimal") == ","
         if reading.options.missing != self._missing:
             self._missing = reading.options.missing
-            self.missing.setText("; ".join(self._missing))
+            self.missing.show_codes(self._missing)

@@ -7,9 +7,10 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionMo
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from gui.data.grid_model import ROOT, Index, Role
-from gui.widgets import button, label
+from gui.widgets import button, label, tooltip
 
 LEVEL, LABEL, COUNT, MISSING = range(4)
+LEVELS_NEEDED = {"Merge": 2, "Up": 1, "Down": 1}  # selected, for a button to have something to do
 
 
 class LevelRow(NamedTuple):
@@ -44,6 +45,8 @@ class _Model(QAbstractTableModel):
         row, column = self.rows[index.row()], index.column()
         if role in (Role.DisplayRole, Role.EditRole):
             return (row.level, row.label, f"{row.size:,}", None)[column]
+        if role == Role.ToolTipRole and column in (LEVEL, LABEL):
+            return tooltip(row.level if column == LEVEL else row.label)
         if role == Role.CheckStateRole and column == MISSING:
             return Qt.CheckState.Checked if row.missing else Qt.CheckState.Unchecked
         if role == Role.TextAlignmentRole and column == COUNT:
@@ -75,6 +78,7 @@ class LevelTable(QWidget):
         view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         view.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         view.setTabKeyNavigation(False)
+        view.setWordWrap(False)
         view.verticalHeader().hide()
         view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         view.horizontalHeader().setHighlightSections(False)
@@ -85,14 +89,17 @@ class LevelTable(QWidget):
         commands: dict[str, Callable[[], None]] = {"Merge": self._merge, "Reset": self._reset}
         if in_full:
             commands |= {"Up": lambda: self._move(-1), "Down": lambda: self._move(1), "Reverse": self._reverse}
+        self._buttons = {text: button(text, slot) for text, slot in commands.items()}
         buttons = QHBoxLayout()
-        for text, slot in commands.items():
-            buttons.addWidget(button(text, slot))
+        for each in self._buttons.values():
+            each.setAutoDefault(True)  # so that Enter presses it, and not the dialog's OK
+            buttons.addWidget(each)
+        view.selectionModel().selectionChanged.connect(self._enable)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(view, 1)
         layout.addLayout(buttons)
-        hint = "Double-click a label to change it. To merge levels, drag over them or Ctrl-click them, and press Merge."
+        hint = "Double-click a label to change it. To merge levels, first drag over them or Ctrl-click them."
         layout.addWidget(label(hint, "muted"))
 
     def display(self, rows: Sequence[LevelRow]) -> None:
@@ -104,6 +111,12 @@ class LevelTable(QWidget):
             model.beginResetModel()
             model.rows = list(rows)
             model.endResetModel()
+        self._enable()
+
+    def _enable(self) -> None:
+        chosen = len(self._chosen())
+        for text, each in self._buttons.items():
+            each.setEnabled(chosen >= LEVELS_NEEDED.get(text, 0))
 
     def _chosen(self) -> set[int]:
         return {index.row() for index in self.view.selectionModel().selectedIndexes()}

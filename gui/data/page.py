@@ -53,11 +53,13 @@ class DataPage(QWidget):
         splitter.addWidget(self.grid)
         splitter.addWidget(self.steps)
         splitter.setStretchFactor(0, 1)
-        splitter.setSizes([420, 170])
+        splitter.setSizes([470, 130])
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
-        layout.addLayout(self._bar())
+        bar = self._bar()
+        self.panels = (bar, self.grid, self.steps.list)
+        layout.addWidget(bar)
         for banner in (self.failure, self.variants, self.notice):
             layout.addWidget(banner)
         layout.addWidget(splitter, 1)
@@ -68,7 +70,7 @@ class DataPage(QWidget):
         self.grid.horizontalHeader().sectionDoubleClicked.connect(self._on_heading)
         self.steps.edit_requested.connect(self.edit_step)
 
-    def _bar(self) -> QHBoxLayout:
+    def _bar(self) -> QWidget:
         add = _tool("Add a step", "mdi6.playlist-plus")
         add.setMenu(self.step_menu)
         add.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -81,7 +83,7 @@ class DataPage(QWidget):
             view.clicked.connect(lambda _, original=original: self.grid.show_original(bool(original)))
         self.search = QLineEdit(placeholderText="Find", clearButtonEnabled=True)
         self.search.setAccessibleName("Find")
-        self.search.setMaximumWidth(150)
+        self.search.setFixedWidth(150)
         self.search.returnPressed.connect(self.find_next)
         self.search.addAction(theme.icon("mdi6.magnify"), QLineEdit.ActionPosition.LeadingPosition).triggered.connect(
             lambda: self.find_next()
@@ -90,7 +92,8 @@ class DataPage(QWidget):
             inner.setAccessibleName(name)
         self.matches = label(look="muted", wrap=False)
         self.search.textChanged.connect(self.matches.clear)
-        bar = QHBoxLayout()
+        holder = QWidget()
+        bar = QHBoxLayout(holder)
         bar.setContentsMargins(4, 4, 6, 2)
         bar.setSpacing(4)
         for widget in (variables, add, *self._views):
@@ -98,7 +101,7 @@ class DataPage(QWidget):
         bar.addStretch(1)
         bar.addWidget(self.matches)
         bar.addWidget(self.search)
-        return bar
+        return holder
 
     def _refresh(self) -> None:
         prepared = self._session.prepared(or_earlier=True)
@@ -110,7 +113,9 @@ class DataPage(QWidget):
             error and f"{error} Until this is put right, no analysis runs and the original data are shown."
         )
         said = [f"{name} ({' and '.join(sets[0])})" for name, sets in self._case_variants().items()]
-        self.variants.say(f"Some levels differ only in letter case: {listed(said, 4)}." if said else "")
+        self.variants.say(
+            f"Some levels differ only in letter case, spacing or punctuation: {listed(said, 4)}." if said else ""
+        )
 
     def _case_variants(self) -> dict[str, tuple[tuple[str, ...], ...]]:
         prepared, dataset_id = self._session.prepared(or_earlier=True), self._session.selection[0]

@@ -45,18 +45,24 @@ class Sheet(GridView):
 
     def _refresh(self) -> None:
         dataset, prepared = self.session.dataset, self.session.prepared(or_earlier=True)
-        if self.session.selection[0] != self._dataset_id:
+        is_another = self.session.selection[0] != self._dataset_id
+        if is_another:
             self._dataset_id, self.sorted_by, self.wants_original = self.session.selection[0], None, False
             self.cells.pending.clear()
             self.reset()
             self.scrollToTop()
+            self.horizontalScrollBar().setValue(0)
+            self.said.emit("")
         is_undone = False  # typing was undone before its table was ready
         if dataset and self.session.attempted(dataset.id):
             self.queue.aligned = dataset.raw
             is_undone = bool(self.cells.pending) and not self.queue.busy
         if prepared is not self._prepared or is_undone:
-            self._prepared = prepared
+            known, self._prepared = set(self.cells.names), prepared
             self._show()
+            added = [name for name in self.cells.names if name not in known]
+            if added and known and not is_another:  # a new column is often far to the right
+                self.scroll_to_column(added[0])
 
     def _show(self) -> None:
         prepared, model = self._prepared or Prepared(pd.DataFrame()), self.cells

@@ -1,12 +1,10 @@
 """The variable editor: names, kinds, levels and missing codes."""
 
-import csv
-import io
 from functools import partial
 
 import pandas as pd
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
@@ -15,12 +13,10 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QVBoxLayout,
-    QWidget,
 )
 
 from engine.data.columns import Kind, kind_of
 from engine.data.dataset import Dataset, Prepared
-from engine.data.expressions.tokens import spelled_text
 from engine.data.profile import Profile, level_counts, profile, with_case_merged
 from engine.data.summary import MOST_LISTED_LEVELS
 from engine.data.variables import Settings
@@ -28,35 +24,19 @@ from engine.errors import InputError
 from engine.project.snapshot import Project
 from engine.project.variables import check_name, raw_values, with_variable
 from gui import theme
+from gui.data.histogram import MOST_LABELLED_BARS, Histogram
 from gui.data.level_table import LevelRow, LevelTable
+from gui.data.missing_codes import CodesLine
 from gui.data.sheet import Sheet
 from gui.forms.fields import KIND_ICONS, ComboBox
-from gui.widgets import button, label, ok_and_cancel
+from gui.widgets import button, label, ok_and_cancel, tooltip
 
 KINDS: dict[Kind, str] = {
     "nominal": "Nominal: categories or ids",
     "ordinal": "Ordinal: ordered categories",
     "numeric": "Numeric",
 }
-
-
-class Histogram(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.profile = Profile("")
-        self.setAccessibleName("Histogram")
-        self.setMinimumHeight(80)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        heights, (low, high) = self.profile.heights, self.profile.span
-        painter, floor = QPainter(self), self.height() - self.fontMetrics().height() - 4
-        for index, height in enumerate(heights):
-            width, size = self.width() / len(heights), max(floor * height / max(heights), 1 if height else 0)
-            painter.fillRect(QRectF(index * width, floor - size, width - 1, size), self.palette().accent())
-        painter.setPen(self.palette().placeholderText().color())
-        painter.drawLine(0, floor, self.width(), floor)
-        for value, side in ((low, Qt.AlignmentFlag.AlignLeft), (high, Qt.AlignmentFlag.AlignRight)):
-            painter.drawText(self.rect(), side | Qt.AlignmentFlag.AlignBottom, f"{value:.7g}")
+MOST_WITHOUT_SEARCH = 20
 
 
 class VariableDialog(QDialog):
@@ -69,31 +49,37 @@ class VariableDialog(QDialog):
         self._drafts: dict[str, Settings] = {}
         self._counts: dict[str, dict[str, int] | None] = {}
         self.setWindowTitle("Variables")
+        self.setProperty("help_page", "preparing-data#variables")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.variables = QListWidget()
         self.variables.setAccessibleName("Variables")
-        self.variables.setFixedWidth(190)
+        self.variables.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.search = QLineEdit(placeholderText="Search")
+        self.search.setAccessibleName("Search the variables")
+        self.search.textChanged.connect(self._filter)
         icons = {kind: theme.icon(icon) for kind, icon in KIND_ICONS.items()}
         for one in self._names:
             kind = prepared.summaries[one].kind if one in prepared.summaries else self._kind(one)
-            QListWidgetItem(icons[kind], one, self.variables)
+            QListWidgetItem(icons[kind], one, self.variables).setToolTip(tooltip(one))
         self.name, self.kind = QLineEdit(), ComboBox()
-        self.codes = QLineEdit(placeholderText="such as 99, -1, refused")
+        self.codes = CodesLine()
         self.levels, self.histogram = LevelTable(in_full=True), Histogram()
         self.description, self.warning = label(look="muted"), label(look="warning")
         self.warning.setMargin(6)
-        self.merge = button("Merge levels that differ only in letter case", self._merge_variants)
+        self.hint = label("To give these values labels, change the kind to Nominal or Ordinal.", "muted")
+        self.merge = button("Merge levels that are spelled almost alike", self._merge_variants)
         self._lay_out()
         self.name.textEdited.connect(lambda text: self._change(name=text.strip() or " "))
         self.kind.chosen.connect(lambda kind: self._change(kind=kind))
-        self.codes.textEdited.connect(lambda text: self._change(missing=_codes_in(text)))
+        self.codes.textEdited.connect(lambda: self._change(missing=self.codes.codes()))
         self.levels.edited.connect(self._on_levels)
         self.variables.setCurrentRow(self._names.index(name) if name in self._names else 0)
         self.variables.currentRowChanged.connect(self._on_chosen)
         self._on_chosen()
         self.name.setFocus()
-        self.name.selectAll()
-        self.resize(720, 560)
+        self.name.end(False)
+        self.name.cursorBackward(True, len(self.name.text()))  # selects it, with its beginning in view
+        self.resize(780, 560)
 
     def _lay_out(self) -> None:
         form = QFormLayout()
@@ -107,12 +93,33 @@ class VariableDialog(QDialog):
         side.addWidget(self.merge)
         side.addWidget(self.levels, 300)
         side.addWidget(self.histogram, 100)
+        side.addWidget(self.hint)
         side.addStretch(1)
+        names = QVBoxLayout()
+        for part in self.search, self.variables:
+            part.setFixedWidth(230)
+            names.addWidget(part)
         self.buttons = ok_and_cancel(self.accept, self.reject)
         layout = QGridLayout(self)
-        layout.addWidget(self.variables, 0, 0)
+        layout.addLayout(names, 0, 0)
         layout.addLayout(side, 0, 1)
         layout.addWidget(self.buttons, 1, 0, 1, 2)
+        layout.setSpacing(8)
+        self.search.setVisible(len(self._names) > MOST_WITHOUT_SEARCH)
+
+    def _filter(self, text: str) -> None:
+        for row in range(self.variables.count()):
+            item = self.variables.item(row)
+            item.setHidden(text.strip().casefold() not in item.text().casefold())
+        found = (row for row in range(self.variables.count()) if not self.variables.isRowHidden(row))
+        if self.variables.currentItem().isHidden():
+            self.variables.setCurrentRow(next(found, self.variables.currentRow()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.search.hasFocus() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Down):
+            self.variables.setFocus()  # the search is over, not the dialog
+        else:
+            super().keyPressEvent(event)
 
     @property
     def _current(self) -> str:
@@ -129,6 +136,7 @@ class VariableDialog(QDialog):
 
     def _on_chosen(self) -> None:
         self.name.setText(self._settings(self._current).shown_name)
+        self.name.setCursorPosition(0)
         self.description.clear()
         self.histogram.hide()
         self.warning.hide()
@@ -173,9 +181,7 @@ class VariableDialog(QDialog):
             described.description + (f" Over {MOST_LISTED_LEVELS:,} values cannot be listed." if unlisted else "")
         )
         self._warn(described.warning)
-        self.histogram.profile = described
-        self.histogram.setVisible(bool(described.heights))
-        self.histogram.update()
+        self.histogram.display(described)
         self._display()
 
     def _warn(self, text: str) -> None:
@@ -188,8 +194,7 @@ class VariableDialog(QDialog):
         self.kind.fill(KINDS, kind)
         self.variables.currentItem().setIcon(theme.icon(KIND_ICONS[kind]))
         self.variables.currentItem().setText(settings.shown_name)
-        if _codes_in(self.codes.text()) != settings.missing:
-            self.codes.setText(", ".join(map(_quoted, settings.missing)))
+        self.codes.show_codes(settings.missing)
         levels, labels = settings.in_order(counts), dict(settings.labels)
         missing = settings.missing_among(levels).tolist()
         self.levels.display(
@@ -197,21 +202,24 @@ class VariableDialog(QDialog):
         )
         is_plain_number = kind == kind_of(self._values(name)) == "numeric" and not labels
         self.levels.setVisible(bool(counts) and not is_plain_number)
+        self.hint.setVisible(is_plain_number and 0 < len(counts) <= MOST_LABELLED_BARS)
         self.merge.setVisible(dict(with_case_merged(settings, counts).labels) != labels)
 
     def accept(self) -> None:
         dataset = self._dataset
         changed = {name: draft for name, draft in self._drafts.items() if draft != dataset.settings(name)}
         new_names = [draft.shown_name for draft in changed.values()]
-        try:
-            for name, draft in changed.items():
+        for name, draft in changed.items():
+            try:
                 check_name(dataset, name, draft.shown_name)
                 if new_names.count(draft.shown_name) > 1:
                     raise InputError(f'Two columns cannot both be called "{draft.shown_name}".')
-        except InputError as error:
-            self._sheet.session.data_worker.cancel(self)
-            self._warn(str(error))
-            return
+            except InputError as error:
+                self.variables.setCurrentRow(self._names.index(name))
+                self._sheet.session.data_worker.cancel(self)  # its description would replace the warning
+                self._warn(str(error))
+                self.name.setFocus()
+                return
         values = {name: self._values(name) for name in changed}
 
         def change(project: Project) -> Project:
@@ -226,12 +234,3 @@ class VariableDialog(QDialog):
     def done(self, result: int) -> None:
         self._sheet.session.data_worker.cancel(self)
         super().done(result)
-
-
-def _codes_in(text: str) -> tuple[str, ...]:
-    codes = next(csv.reader(io.StringIO(text, newline=""), skipinitialspace=True), [])
-    return tuple(dict.fromkeys(filter(None, map(str.strip, codes))))
-
-
-def _quoted(code: str) -> str:
-    return spelled_text(code) if set(code) & set(',"\n') else code

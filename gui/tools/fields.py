@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.data.dataset import Prepared
 from engine.errors import InputError
@@ -40,16 +40,6 @@ class LiveNumber(Field):
 
     def display(self, value: float, spec: Any, data: Prepared) -> None:
         self.widget.show_value(value)
-
-
-class LiveLine(Field):
-    def __init__(self, placeholder: str = "") -> None:
-        super().__init__(QLineEdit(placeholderText=placeholder, maxLength=1_000_000))
-        self.widget.textEdited.connect(lambda text: self.edited.emit(text))
-
-    def display(self, value: str, spec: Any, data: Prepared) -> None:
-        if value != self.widget.text():
-            self.widget.setText(value)
 
 
 class PredictorValues(Field):

@@ -16,7 +16,8 @@ from engine.tools.likelihood import Likelihood
 from engine.tools.why_logits import WhyLogits
 from gui.forms.fields import Choice, Field
 from gui.forms.form import Form
-from gui.tools.fields import LiveLine, LiveNumber, PredictorValues
+from gui.forms.live_line import LiveLine
+from gui.tools.fields import LiveNumber, PredictorValues
 from gui.widgets import button
 
 # Each distribution's name, and a value worth looking at under its first parameters.

@@ -10,13 +10,14 @@ from engine.errors import InputError
 from engine.results.blocks import Notice, Result, Table
 from engine.tools.base import Tool
 from gui.errors import show_error
+from gui.focus import focus_first
 from gui.forms.form import Form
 from gui.output.clipboard import clipping_of, put
 from gui.output.plot_view import PlotView
 from gui.output.result_page import ResultPage
 from gui.state import Session
 from gui.tools.forms import FORMS, DistributionForm
-from gui.widgets import label, scrolling
+from gui.widgets import chain_tab_stops, label, scrolling
 
 
 class ToolWindow(QDialog):
@@ -67,6 +68,11 @@ class ToolWindow(QDialog):
         self.show()
         self.raise_()
         self.activateWindow()
+        focus_first(self.form)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        chain_tab_stops(self)
+        return super().focusNextPrevChild(forwards)
 
     def _switch(self, index: int) -> None:
         if index not in self._forms:
@@ -76,7 +82,9 @@ class ToolWindow(QDialog):
             form.edited.connect(self._compute)
             if isinstance(form, DistributionForm):
                 form.simulation_requested.connect(self._simulate)
-            self._stack.addWidget(scrolling(form))
+            area = scrolling(form)
+            area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self._stack.addWidget(area)
         self._stack.setCurrentIndex(list(self._forms).index(index))
         self._compute(self.form.spec)
 

@@ -9,7 +9,7 @@ from engine.analyses import registry
 from engine.project.examples import examples
 from gui.commands.help import HelpCommands
 from gui.help_window import HelpWindow
-from tests.driving import click, click_item, find_button, menu_action, settle
+from tests.driving import click, click_item, find_button, menu_action, open_dialog, settle
 
 FILLER = "Some words.\n\n" * 80
 
@@ -30,7 +30,7 @@ def viewer(qtbot, tmp_path):
     }
     for name, text in pages.items():
         (folder / f"{name}.md").write_text(text, encoding="utf-8")
-    viewer = HelpWindow(folder, None)
+    viewer = HelpWindow(folder)
     qtbot.addWidget(viewer)
     viewer.open_page("README")
     return viewer
@@ -120,6 +120,26 @@ def test_f1_opens_the_page_for_what_is_on_screen(window, qtbot):
     activate(tools)
     QTest.keyClick(tools, Qt.Key.Key_F1)
     assert commands.viewer.page_name == "tools"
+
+
+def test_the_manual_opens_from_a_dialog_and_can_be_used_beside_it(window, qtbot):
+    window.session.add_dataset("trials", registry()["model"].demonstration()[0])
+    settle(window)
+    menu_action(window, "Data", "Compute").trigger()
+    settle(window)
+    dialog = open_dialog(window)
+    dialog.activateWindow()
+    qtbot.waitUntil(dialog.isActiveWindow)
+    QTest.keyClick(dialog.windowHandle(), Qt.Key.Key_F1)
+    viewer = window.commands(HelpCommands).viewer
+    bar = viewer.browser.verticalScrollBar()
+    position = bar.value()
+    assert viewer.page_name == "preparing-data" and position > bar.maximum() / 2
+    qtbot.waitUntil(viewer.isActiveWindow)
+    QTest.keyClick(viewer.windowHandle(), Qt.Key.Key_PageUp)  # by the route that a modal dialog can block
+    assert bar.value() < position
+    viewer.close()
+    dialog.reject()
 
 
 def test_the_manual_is_the_docs_folder(window):

@@ -13,6 +13,7 @@ from engine.data.writers import write_table
 from gui.commands.files import FileCommands
 from gui.data import import_dialog
 from gui.data.import_dialog import ImportDialog
+from gui.data.missing_codes import CodesLine
 from tests.driving import choose, menu_action, press, settle
 
 FILES = Path(__file__).parents[1] / "files"
@@ -132,3 +133,34 @@ def test_data_is_replaced_under_its_analyses_and_saved(window, monkeypatch, tmp_
     assert engine.read(tmp_path / "out.sav").equals(window.session.prepared().table)
     press(window, window.toolbar, "Undo")
     assert len(window.session.prepared().table) == len(table)
+
+
+@pytest.mark.parametrize(
+    ("text", "decimal_comma", "codes"),
+    [
+        ("NA, 99,-1", False, ("NA", "99", "-1")),
+        ("98,99", False, ("98", "99")),
+        ("NA, -9,9, 99", True, ("NA", "-9,9", "99")),
+        ("NA; -9,9;", False, ("NA", "-9,9")),
+        ('no answer, "yes, but", "5"" wide"', False, ("no answer", "yes, but", '5" wide')),
+    ],
+)
+def test_missing_codes_are_read_as_people_type_them(qapp, text, decimal_comma, codes):
+    line = CodesLine()
+    line.decimal_comma = decimal_comma
+    line.setText(text)
+    assert line.codes() == codes
+    line.clear()
+    line.show_codes(codes)
+    assert line.codes() == codes
+
+
+def test_a_question_is_answered_by_keyboard_but_not_by_enter_alone(window, opened):
+    dialog = opened(FILES / "ambiguous_comma.txt")
+    QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+    settle(window)
+    assert dialog.reading.refusal
+    for key in Qt.Key.Key_Backtab, Qt.Key.Key_Return, Qt.Key.Key_Return:
+        QTest.keyClick(dialog.focusWidget(), key)
+        settle(window)
+    assert window.session.dataset.raw["frequency"][0] == 8514

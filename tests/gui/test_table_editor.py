@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 from engine.data.simulated import simulated_trials
 from engine.project.examples import examples
 from gui.commands.table_editor import TableEditorCommands
-from gui.data.table_editor_grid import DETAIL
+from gui.data.table_editor.model import DETAIL
 from tests.driving import choose, click, click_cell, find_button, menu_action, pick, read_table, settle, type_keys
 
 
@@ -164,3 +164,24 @@ def test_the_examples_open_as_editable_tables(window, file, finding):
     settle(window)
     editor = window.commands(TableEditorCommands).editor
     assert editor.source.editable and finding in words(editor.page)
+
+
+def test_typing_in_a_new_layer_or_row_begins_at_its_first_cell(window, editor, qtbot):
+    type_keys(window, "1\t2\n3\t4\n")
+    for axis, typed in (0, "5\t\n7\t8\n"), (1, "9\t10\n"):
+        pick(window, editor.menus[axis], "Add a")
+        window.activateWindow()  # with no window manager, a menu does not hand the focus back
+        qtbot.waitUntil(editor.grid.hasFocus)
+        type_keys(window, typed)
+    assert editor.source.table.counts.tolist() == [[[1, 2], [3, 4], [0, 0]], [[5, 0], [7, 8], [9, 10]]]
+
+
+def test_a_paired_test_is_put_right_and_read_under_its_table(window, editor):
+    type_keys(window, "31\t109\n17\t122\n")
+    pick(window, find_button(editor, "Other tests").menu(), "Paired")
+    assert "same labels" in words(editor.page)
+    assert window.outline.currentItem().data(Qt.ItemDataRole.AccessibleDescriptionRole) == "Could not be run"
+    for row, text in (1, "yes"), (2, "no"):
+        click_cell(editor.grid, row, 0, double=True)
+        type_keys(window, f"{text}\n")
+    assert "McNemar" in words(editor.page) and "109 changed" in words(editor.page)

@@ -1,5 +1,7 @@
 """What makes the window one program: its menus, docks, keyboard routes and the builder's forethought."""
 
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -9,6 +11,8 @@ from engine.data.simulated import simulated_trials
 from engine.errors import InputError
 from engine.project.examples import examples
 from engine.project.practice import write_practice_files
+from gui import start_page
+from gui.commands.project import ProjectCommands
 from gui.mnemonics import mnemonic
 from tests.driving import find_button, open_dialog, pick, press, read_table, settle, type_keys
 from tests.jobs import assign, fill
@@ -32,7 +36,9 @@ def test_each_menu_entry_has_its_own_letter(window):
 
 def test_the_start_page_fits_a_small_screen(window):
     window.resize(1366, 700)
+    window.commands(ProjectCommands).recent.remember(Path("a_deep_folder" * 9, "A long name " * 12))
     settle(window)
+    assert find_button(window.start_page, examples()[0].title).parent().minimumSizeHint().width() <= start_page.WIDTH
     assert len(examples()) >= 6 and all(find_button(window.start_page, example.title) for example in examples())
     assert window.start_page.findChild(QScrollArea).verticalScrollBar().maximum() == 0
 

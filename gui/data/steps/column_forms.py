@@ -9,9 +9,10 @@ from engine.data.steps.recode import Recode
 from engine.data.steps.residualise import Residualise
 from engine.data.steps.scale import Scale
 from gui.data.steps.expression_field import ExpressionField
-from gui.data.steps.fields import Checks, LiveLine, Recoding, number_list
+from gui.data.steps.fields import Checks, Recoding, number_list
 from gui.data.steps.form import StepForm
 from gui.forms.fields import Choice, ColumnChoice, Number, has_levels, is_numeric
+from gui.forms.live_line import LiveLine
 
 
 class RecodeForm(StepForm):
@@ -85,6 +86,7 @@ class ResidualiseForm(StepForm):
 class ComputeForm(StepForm):
     step = Compute
     icon = "mdi6.function-variant"
+    help_heading = "expressions"
     purpose = "Work out a new column from others. Click the pieces below, or type."
 
     def build(self) -> None:

@@ -11,10 +11,11 @@ from engine.data.preview import Preview, preview, up_to
 from engine.data.steps.base import Step
 from engine.errors import InputError
 from engine.project.variables import check_name, with_step
-from gui.data.grid_view import GridView
+from gui.data.grid_view import PreviewGrid
 from gui.data.sheet import Sheet
 from gui.data.steps import form_kinds
 from gui.data.steps.form import Surroundings
+from gui.focus import focus_first
 from gui.widgets import at_top, chain_tab_stops, label, ok_and_cancel, scrolling
 
 
@@ -39,13 +40,16 @@ class StepDialog(QDialog):
         self.form.display(self.step, self.form.data)
         self.form.setEnabled(False)
         self.setWindowTitle(step.title)
+        self.setProperty("help_page", f"preparing-data#{self.form.help_heading}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.message = label("Working…", "info")
         self.message.setMargin(8)
         self.message.setAccessibleName("What the step does")
         self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Preview")
-        self.grids = {title: GridView(title) for title in ("Result", "Removed rows", "Summary")}
+        self.tabs.tabBar().setAccessibleName("Preview")
+        self._wanted_tab = self.form.first_tab
+        self.tabs.tabBarClicked.connect(self._remember_tab)
+        self.grids = {title: PreviewGrid(title) for title in ("Result", "Removed rows", "Summary")}
         for title, grid in self.grids.items():
             self.tabs.addTab(grid, title)
         buttons = ok_and_cancel(self._confirm, self.reject)
@@ -59,7 +63,7 @@ class StepDialog(QDialog):
     def _lay_out(self, buttons: QDialogButtonBox) -> None:
         area, purpose = scrolling(at_top(self.form)), label(self.form.purpose, "muted")
         area.setFixedWidth(400)
-        area.setAccessibleName("Options")
+        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         purpose.setContentsMargins(10, 0, 0, 0)
         side = QVBoxLayout()
@@ -80,6 +84,10 @@ class StepDialog(QDialog):
         self._before = before
         self.form.setEnabled(True)
         self._on_edited(self.step)
+        focus_first(self.form)
+
+    def _remember_tab(self, index: int) -> None:
+        self._wanted_tab = list(self.grids)[index]
 
     def _on_edited(self, step: Step) -> None:
         if self._before is None:
@@ -128,6 +136,11 @@ class StepDialog(QDialog):
             grid.show_table(table)
             self.tabs.setTabVisible(index, not index or len(table) > 0)
         self.tabs.setTabText(0, "Result" if shown else "Before this step")
+        if len(self.grids[self._wanted_tab].cells.table):
+            self.tabs.setCurrentWidget(self.grids[self._wanted_tab])
+        chosen = [name for name in self.step.columns() if name in tables[0].columns]
+        if chosen:
+            self.grids["Result"].scroll_to_column(chosen[0])
 
     def _confirm(self) -> None:
         if self._worker.has(self):

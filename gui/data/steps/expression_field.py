@@ -43,10 +43,13 @@ class ExpressionField(Field):
         places = ((2, 0, 1), (2, 1, 1), (4, 0, 2))
         for title, picks, (row, column, span) in zip(("Columns", "Values", "Functions"), lists, places, strict=True):
             picks.setAccessibleName(title)
-            picks.setFixedHeight(104)
+            picks.setFixedHeight(108 if span > 1 else 136)
             picks.setUniformItemSizes(True)
+            picks.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # from the keyboard, names are typed
             picks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            layout.addWidget(label(title, "muted", wrap=False), row, column)
+            layout.addWidget(
+                label("Values of that column" if picks is self.values else title, "muted", wrap=False), row, column
+            )
             layout.addWidget(picks, row + 1, column, 1, span)
         for name, function in FUNCTIONS.items():
             item = QListWidgetItem(f"{name}({function.arguments}):  {function.description}", self.functions)
@@ -79,7 +82,7 @@ class ExpressionField(Field):
             self._data = data
             self.columns.clear()
             for name in data.summaries:
-                QListWidgetItem(column_icon(name, data), name, self.columns)
+                QListWidgetItem(column_icon(name, data), name, self.columns).setToolTip(tooltip(name))
 
     def _list_values(self, name: str) -> None:
         self.values.clear()

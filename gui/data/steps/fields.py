@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
 from engine.data.columns import level_name
 from engine.data.dataset import Prepared
@@ -16,22 +16,8 @@ from engine.errors import InputError
 from gui.data.level_table import LevelRow, LevelTable
 from gui.forms.fields import Field, levels
 from gui.forms.form import Form
-from gui.widgets import button
-
-
-class LiveLine(Field):
-    """Text that is passed on as it is typed. `read` and `write` turn it into a value and back."""
-
-    def __init__(
-        self, placeholder: str = "", read: Callable[[str], Any] = str.strip, write: Callable[[Any], str] = str
-    ) -> None:
-        super().__init__(QLineEdit(placeholderText=placeholder))
-        self._read, self._write = read, write
-        self.widget.textEdited.connect(lambda text: self.edited.emit(read(text)))
-
-    def display(self, value: Any, spec: Any, data: Prepared) -> None:
-        if value != self._read(self.widget.text()):
-            self.widget.setText(self._write(value))
+from gui.forms.live_line import LiveLine
+from gui.widgets import button, tooltip
 
 
 def number_list(placeholder: str) -> LiveLine:
@@ -64,7 +50,7 @@ class NumberText(Field):
 
 
 class Checks(Field):
-    """Any number of some texts, in the order offered. A click anywhere on a line ticks it."""
+    """Any number of some texts, in the order offered. A click on a line ticks it, and Shift ticks a range."""
 
     def __init__(self, options: Callable[[Any, Prepared], Sequence[str]], height: int = 110) -> None:
         super().__init__(QListWidget())
@@ -72,25 +58,27 @@ class Checks(Field):
         self._texts: list[str] = []
         self._value: set[str] = set()
         self._pressed: set[str] = set()
+        self._anchor = 0  # the row last toggled
         self.widget.setFixedHeight(height)
         self.widget.setUniformItemSizes(True)
+        self.widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.widget.itemChanged.connect(self._toggle)
         self.widget.itemPressed.connect(self._on_pressed)
         self.widget.itemClicked.connect(self._on_clicked)
 
     def display(self, value: Sequence[str], spec: Any, data: Prepared) -> None:
         texts = list(dict.fromkeys([*self._options(spec, data)[:MOST_LISTED_LEVELS], *value]))
-        self.widget.blockSignals(True)
-        stale = self._value ^ set(value)
-        if texts != self._texts:
-            self._texts, stale = texts, set(texts)
-            self.widget.clear()
-            self.widget.addItems(texts)
-        self._value = set(value)
-        for row, text in enumerate(texts):
-            if text in stale:
-                self.widget.item(row).setCheckState(Qt.CheckState.Checked if text in value else Qt.CheckState.Unchecked)
-        self.widget.blockSignals(False)
+        stale, self._value = self._value ^ set(value), set(value)
+        with QSignalBlocker(self.widget):
+            if texts != self._texts:
+                self._texts, self._anchor, stale = texts, 0, set(texts)
+                self.widget.clear()
+                for text in texts:
+                    QListWidgetItem(text, self.widget).setToolTip(tooltip(text))
+            for row, text in enumerate(texts):
+                if text in stale:
+                    state = Qt.CheckState.Checked if text in self._value else Qt.CheckState.Unchecked
+                    self.widget.item(row).setCheckState(state)
 
     def _on_pressed(self) -> None:
         self._pressed = self._value
@@ -100,7 +88,12 @@ class Checks(Field):
             self._toggle(item)
 
     def _toggle(self, item: QListWidgetItem) -> None:
-        self.edited.emit(tuple(text for text in self._texts if (text in self._value) != (text == item.text())))
+        row = self.widget.row(item)
+        is_range = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
+        first, last = sorted((self._anchor if is_range else row, row))
+        self._anchor, span = row, set(self._texts[first : last + 1])
+        ticked = self._value - span if item.text() in self._value else self._value | span
+        self.edited.emit(tuple(text for text in self._texts if text in ticked))
 
 
 class Repeated(Field):

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 from engine.data.columns import unused_name
 from engine.data.dataset import Prepared
 from engine.data.steps.base import Step
-from gui.data.steps.fields import LiveLine
 from gui.forms.fields import COUNTS_TIP, CountsChoice
 from gui.forms.form import Form
+from gui.forms.live_line import LiveLine
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class StepForm(Form):
     step: ClassVar[type[Step]]
     icon: ClassVar[str] = ""
     purpose: ClassVar[str] = ""  # one line above the form
+    first_tab: ClassVar[str] = "Result"  # of the preview
+    help_heading: ClassVar[str] = "steps"
 
     def __init__(self, surroundings: Surroundings) -> None:
         super().__init__()

@@ -8,10 +8,11 @@ from engine.data.steps.exclude import SIDES, STATISTICS, Exclude
 from engine.data.steps.filter import LEVEL_TESTS, MISSING_TESTS, TESTS, Condition, Filter, Test
 from engine.data.summary import MOST_LISTED_LEVELS
 from gui.data.steps.expression_field import ExpressionField
-from gui.data.steps.fields import Checks, LiveLine, NumberText, Repeated
+from gui.data.steps.fields import Checks, NumberText, Repeated
 from gui.data.steps.form import StepForm
 from gui.forms.fields import Check, Choice, ColumnChoice, Number, levels
 from gui.forms.form import Form
+from gui.forms.live_line import LiveLine
 
 ACTIONS = {"remove": "Remove the rows where", "keep": "Keep only the rows where"}
 ORDER_TESTS: tuple[Test, ...] = ("<", "<=", ">", ">=")
@@ -25,7 +26,8 @@ class ConditionForm(Form):
     def __init__(self) -> None:
         super().__init__()
         self.add("Column", "column", ColumnChoice())
-        self.add("Test", "test", Choice(lambda spec, data: {test: TESTS[test] for test in self._tests(spec.column)}))
+        tests = Choice(lambda spec, data: {test: TESTS[test] for test in self._tests(spec.column)})
+        self.add("Test", "test", tests, lambda spec: bool(spec.column))
         self.add("Any of", "levels", Checks(lambda spec, data: levels(spec.column, data)), self._takes_levels)
         self.add("Level", "value", Choice(lambda spec, data: level_options(spec.column, data)), self._takes_rank)
         self.add("Value", "value", LiveLine(), self._takes_text)
@@ -48,7 +50,7 @@ class ConditionForm(Form):
         )
 
     def _takes_levels(self, spec: Condition) -> bool:
-        return spec.test in LEVEL_TESTS
+        return bool(spec.column) and spec.test in LEVEL_TESTS
 
     def _takes_rank(self, spec: Condition) -> bool:
         return spec.test in ORDER_TESTS and self._kind(spec.column) == "ordinal"
@@ -80,6 +82,7 @@ class FilterForm(StepForm):
 class FilterByExpressionForm(StepForm):
     step = FilterByExpression
     icon = "mdi6.filter-cog-outline"
+    help_heading = "expressions"
     purpose = "Leave out rows by a condition that compares columns or computes something."
 
     def build(self) -> None:
@@ -90,6 +93,7 @@ class FilterByExpressionForm(StepForm):
 class ExcludeForm(StepForm):
     step = Exclude
     icon = "mdi6.account-remove-outline"
+    first_tab = "Summary"
     purpose = "Leave out all rows of each participant or item whose summary, such as accuracy, is too low or high."
 
     def build(self) -> None:
@@ -102,7 +106,7 @@ class ExcludeForm(StepForm):
         self.add("Level", "level", Choice(lambda spec, data: level_options(spec.measure, data)), is_percent)
         self.add("When it is", "side", Choice({side: side for side in SIDES}))
         self.add("Threshold", "threshold", Number(-1e12, 1e12, 3))
-        self.add("", "missing_as_other", Check("Count a missing value as not at that level"), is_percent)
+        self.add("", "missing_as_other", Check("Count missing values as another level"), is_percent)
         self.add_counts()
 
     def follow(self, path: str, spec: Any) -> Any:

@@ -1,6 +1,6 @@
 """The selected data set's steps, each with what it did."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QToolButton, QVBoxLayout, QWidget
 
@@ -74,13 +74,12 @@ class StepList(QWidget):
         if (steps, reports) == (self._steps, self._reports):
             return
         added, self._steps, self._reports = len(steps) > len(self._steps), steps, reports
-        self.list.blockSignals(True)
-        while self.list.count() > len(steps):
-            self.list.takeItem(len(steps))
-        for index, step in enumerate(steps):
-            item = self.list.item(index) or QListWidgetItem(self.list)
-            self._describe(item, index, step, reports[index] if reports else None)
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            while self.list.count() > len(steps):
+                self.list.takeItem(len(steps))
+            for index, step in enumerate(steps):
+                item = self.list.item(index) or QListWidgetItem(self.list)
+                self._describe(item, index, step, reports[index] if reports else None)
         if added:
             self.list.setCurrentRow(len(steps) - 1)
         self._enable()

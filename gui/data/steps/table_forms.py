@@ -8,11 +8,12 @@ from engine.data.dataset import Prepared
 from engine.data.steps.collapse import Collapse
 from engine.data.steps.join import Join, Pair
 from engine.data.steps.lengthen import Lengthen
-from gui.data.steps.fields import Checks, LiveLine, Repeated
+from gui.data.steps.fields import Checks, Repeated
 from gui.data.steps.form import StepForm
 from gui.data.steps.row_forms import level_options
 from gui.forms.fields import Check, Choice, ColumnChoice, has_levels, levels
 from gui.forms.form import Form
+from gui.forms.live_line import LiveLine
 
 
 def all_columns(spec: Any, data: Prepared) -> list[str]:
@@ -35,7 +36,7 @@ class JoinForm(StepForm):
         names = {key: name for key, (name, _) in self.surroundings.others.items()}
         self.add("Second table", "dataset", Choice({"": "Choose…"} | names))
         self._keys = self.add("", "keys", Repeated(self._key_form, Pair(), "key"))
-        self.add("Bring in", "taken", _Taken(lambda spec, data: self._columns_there(spec), 130))
+        self.add("Bring in", "taken", _Taken(lambda spec, data: self._columns_there(spec), 220))
         self.add("", "drop_unmatched", Check("Remove rows that have no match"))
 
     def display(self, spec: Any, data: Prepared) -> None:
@@ -49,9 +50,9 @@ class JoinForm(StepForm):
 
     def _key_form(self) -> Form:
         form = Form()
-        form.add("Key here", "here", ColumnChoice())
+        form.add("Key in this table", "here", ColumnChoice())
         options = Choice(lambda *_: {"": "Choose…"} | {name: name for name in self._columns_there(self.spec)})
-        form.add("Key there", "there", options)
+        form.add("Key in the second", "there", options)
         return form
 
     def follow(self, path: str, spec: Any) -> Any:
@@ -77,10 +78,10 @@ class JoinForm(StepForm):
 class LengthenForm(StepForm):
     step = Lengthen
     icon = "mdi6.table-pivot"
-    purpose = "Turn one column per item or occasion into one row per answer."
+    purpose = "Turn one column per item or occasion into one row per answer. Shift-click ticks a range of columns."
 
     def build(self) -> None:
-        self.add("Stack", "stack", Checks(all_columns, 230))
+        self.add("Stack", "stack", Checks(all_columns, 330))
         self.heading("Names of the new columns")
         self.add("Values", "values_to", LiveLine())
         self.add("Source column", "names_to", LiveLine())
@@ -102,7 +103,7 @@ class CollapseForm(StepForm):
         def has_outcome(spec: Collapse) -> bool:
             return bool(spec.outcome)
 
-        self.add("Count by", "by", Checks(all_columns, 190))
+        self.add("Count by", "by", Checks(all_columns, 250))
         self.add_name()
         self.add_counts()
         self.heading("Also count events")

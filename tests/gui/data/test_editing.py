@@ -337,3 +337,30 @@ def test_any_sequence_of_edits_undoes_to_the_start_and_redoes_to_the_end(window,
         settle(window)
         for found, expected in zip(state(), states[index], strict=True):
             assert_frame_equal(found, expected)
+
+
+def test_a_wide_table_is_stacked_by_a_range_and_searched_by_name(window):
+    grid = start(window, pd.DataFrame(np.ones((2, 40)), columns=[f"q{i}" for i in range(40)]))
+    dialog = do(window, "Data", "Variables")
+    QTest.keyClicks(dialog.search, "Q37")
+    assert dialog.name.text() == "q37"
+    dialog.reject()
+    dialog = do(window, "Data", "Wide to long")
+    click_cell(dialog.form.fields["Stack"].widget, 2, 0)
+    click_cell(dialog.form.fields["Stack"].widget, 5, 0, Qt.KeyboardModifier.ShiftModifier)
+    assert dialog.step.stack == ("q2", "q3", "q4", "q5")
+    confirm(window, dialog)
+    assert 0 <= grid.columnViewportPosition(36) < grid.viewport().width()  # the first new column
+
+
+def test_the_keyboard_gets_out_of_every_grid(window):
+    grid = start(window, small(), NO_B)
+    click_cell(grid, 0, 0)
+    QTest.keyClick(grid, Key.Key_F6)
+    assert window.focusWidget() is window.data_page.steps.list
+    dialog = do(window, "Data", "Centre")
+    assert dialog.focusWidget() is dialog.form.fields["Column"].widget
+    dialog.grids["Result"].setFocus()
+    QTest.keyClick(dialog.focusWidget(), Key.Key_Tab)
+    assert dialog.focusWidget().text() == "Cancel"
+    dialog.reject()

@@ -6,8 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
 
 from engine.data.typed_table import COLUMN, LAYER, NOUNS, ROW, CountTable
-from gui.data.table_editor_grid import CountGrid, Edit
-from gui.widgets import literal
+from gui.data.table_editor.grid import CountGrid
+from gui.data.table_editor.model import Edit
+from gui.mnemonics import menu_text
 
 MOVES = {LAYER: ("earlier", "later"), ROW: ("up", "down"), COLUMN: ("left", "right")}
 MOST_MERGE_CHOICES = 40
@@ -23,7 +24,7 @@ class AxisMenu(QMenu):
         self.aboutToShow.connect(self._fill)
 
     def _add(self, menu: QMenu, text: str, edit: Edit, then_at: int, enabled: bool = True) -> None:
-        menu.addAction(literal(text), lambda: self.edit_chosen.emit(edit, then_at)).setEnabled(enabled)
+        menu.addAction(menu_text(text), lambda: self.edit_chosen.emit(edit, then_at)).setEnabled(enabled)
 
     def _fill(self) -> None:
         axis, model = self._axis, self._grid.counts

@@ -1,10 +1,8 @@
-"""The grid of the table editor: labels in the first row and column, totals in the last."""
+"""The grid of the table editor, and typing in it."""
 
 from collections.abc import Callable
-from typing import Any
 
-import numpy as np
-from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QEvent, QModelIndex, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -16,112 +14,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.analyses.tables.blocks import with_totals
-from engine.analyses.tables.typed import expected_counts
-from engine.data.typed_table import COLUMN, LAYER, ROW, CountTable
+from engine.data.typed_table import COLUMN, CountTable
 from engine.data.typed_table_text import parse_count
 from engine.errors import InputError
 from engine.results.formats import format_cell
 from gui import theme
-from gui.output.table_view import ROOT, Index
-from gui.widgets import tooltip
+from gui.data.grid_model import Index, Role
+from gui.data.table_editor.model import DETAIL, CountModel, Edit
 
 TYPING_PAUSE = 400  # milliseconds after which a count is used without waiting for Enter
 TALLEST = 290
-DETAIL = Qt.ItemDataRole.UserRole
 
-Edit = Callable[[CountTable], CountTable]
-_Role, _Hint, _Move = Qt.ItemDataRole, QAbstractItemDelegate.EndEditHint, QTableView.CursorAction
-
-
-class CountModel(QAbstractTableModel):
-    """One layer of a table. `apply` carries out an edit, and says whether it was accepted."""
-
-    def __init__(self, apply: Callable[[Edit], bool], parent: QObject) -> None:
-        super().__init__(parent)
-        self.apply = apply
-        self.table, self.layer, self.editable = CountTable.blank(), 0, False
-        self._percent, self._expected = "", np.zeros((0, 0))
-        self._cells = np.zeros((3, 3))
-
-    def display(self, table: CountTable, layer: int, editable: bool, percent: str, expected: bool) -> None:
-        reshaped = table.counts.shape[ROW:] != self.table.counts.shape[ROW:]
-        if reshaped:
-            self.beginResetModel()
-        self.table, self.layer, self.editable, self._percent = table, layer, editable, percent
-        self._cells = with_totals(table.counts[layer])
-        self._expected = expected_counts(table.counts[layer]) if expected else np.zeros((0, 0))
-        if reshaped:
-            self.endResetModel()
-        else:
-            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self._cells) + 1
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return int(self._cells.shape[1]) + 1
-
-    def is_total(self, index: Index) -> bool:
-        return index.row() == self.rowCount() - 1 or index.column() == self.columnCount() - 1
-
-    def is_count(self, index: Index) -> bool:
-        return index.row() > 0 and index.column() > 0 and not self.is_total(index)
-
-    def place_of_label(self, index: Index) -> tuple[int, int]:
-        """Its axis and its position. The corner holds the layer's label."""
-        if index.row():
-            return ROW, index.row() - 1
-        return (COLUMN, index.column() - 1) if index.column() else (LAYER, self.layer)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        is_blank = not (index.row() or index.column() or self.table.names[LAYER])
-        return flags if self.is_total(index) or is_blank or not self.editable else flags | Qt.ItemFlag.ItemIsEditable
-
-    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
-        i, j = index.row() - 1, index.column() - 1
-        is_label = i < 0 or j < 0
-        if role in (_Role.DisplayRole, _Role.EditRole, _Role.ToolTipRole) and is_label:
-            axis, position = self.place_of_label(index)
-            text = "Total" if self.is_total(index) else self.table.levels[axis][position]
-            return tooltip(text) if role == _Role.ToolTipRole else text
-        if role == _Role.DisplayRole:
-            return format_cell(self._cells[i, j], "integer")
-        if role == _Role.EditRole:
-            return f"{self._cells[i, j]:.0f}"
-        if role == DETAIL and not is_label:
-            return self._detail(i, j)
-        if role == _Role.AccessibleDescriptionRole and not is_label:
-            return f"{index.sibling(i + 1, 0).data()}, {index.sibling(0, j + 1).data()}. {self._detail(i, j)}"
-        if role == _Role.TextAlignmentRole:
-            across = Qt.AlignmentFlag.AlignLeft if j < 0 else Qt.AlignmentFlag.AlignHCenter
-            is_two_lines = i >= 0 and (self._percent or self._expected.size)
-            return across | (Qt.AlignmentFlag.AlignTop if is_two_lines else Qt.AlignmentFlag.AlignVCenter)
-        if role == _Role.BackgroundRole and not self.is_count(index):
-            return QColor(theme.colours().info if is_label and not self.is_total(index) else theme.colours().window)
-        if role == _Role.FontRole and is_label:
-            font = QFont()
-            font.setWeight(QFont.Weight.DemiBold)
-            return font
-        return None
-
-    def _detail(self, i: int, j: int) -> str:
-        cells = self._cells
-        whole = {"row": cells[i, -1], "column": cells[-1, j], "total": cells[-1, -1]}.get(self._percent)
-        parts = [format_cell(cells[i, j] / whole, "percent")] if whole else []
-        if i < self._expected.shape[0] and j < self._expected.shape[1] and cells[-1, -1]:
-            parts.append(f"E {format_cell(self._expected[i, j], 'statistic')}")
-        return " · ".join(parts)
-
-    def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
-        row, column = index.row() - 1, index.column() - 1
-        if self.is_count(index):
-            return self.apply(
-                lambda table: table.with_counts(self.layer, row, column, np.array([[parse_count(value)]]))
-            )
-        axis, position = self.place_of_label(index)
-        return self.apply(lambda table: table.with_level(axis, position, value))
+_Hint, _Move = QAbstractItemDelegate.EndEditHint, QTableView.CursorAction
 
 
 class _Delegate(QStyledItemDelegate):
@@ -146,9 +50,9 @@ class _Delegate(QStyledItemDelegate):
             painter.restore()
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        editor = QLineEdit(index.data(_Role.EditRole), parent)
+        editor = QLineEdit(index.data(Role.EditRole), parent)
         editor.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        editor.setAccessibleName(index.data(_Role.AccessibleDescriptionRole) or "Label")
+        editor.setAccessibleName(index.data(Role.AccessibleDescriptionRole) or "Label")
         self.refused, self._provisional = False, None
         if self._model.is_count(index):
             cell, before = self._model.index(index.row(), index.column()), editor.text()
@@ -174,7 +78,7 @@ class _Delegate(QStyledItemDelegate):
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         if isinstance(editor, QLineEdit) and not editor.isModified():
-            editor.setText(index.data(_Role.EditRole))
+            editor.setText(index.data(Role.EditRole))
             editor.selectAll()
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
@@ -223,12 +127,12 @@ class CountGrid(QTableView):
             min(metrics.horizontalAdvance(text) * 9 // 8 + 24, 190)
             for text in (max(longest[:COLUMN], key=len), longest[COLUMN])
         )
-        widest = "00.0% " * bool(percent) + (f"· E {total}.0" if expected else "")
+        widest = "100.0% " * bool(percent) + (f"· E {total}.0" if expected else "")
         self.horizontalHeader().setDefaultSectionSize(
             max(heading, 76, *(metrics.horizontalAdvance(text) + 12 for text in (total, widest)))
         )
         self.setColumnWidth(0, max(stub, 90))
-        self.verticalHeader().setDefaultSectionSize(metrics.height() * (1 + bool(percent or expected)) + 8)
+        self.verticalHeader().setDefaultSectionSize(metrics.height() * (1 + bool(percent or expected)) + 6)
         self.setRowHeight(0, metrics.height() + 12)
         self._fit_height()
 
@@ -286,6 +190,8 @@ class CountGrid(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if command := self._command(event):
             command()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.state() != QTableView.State.EditingState:
+            self.setCurrentIndex(self.moveCursor(_Move.MoveNext, Qt.KeyboardModifier.NoModifier))
         else:
             super().keyPressEvent(event)
 

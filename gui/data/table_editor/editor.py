@@ -12,9 +12,10 @@ from engine.data.typed_table import COLUMN, LAYER, NOUNS, ROW, CountTable
 from engine.data.typed_table_text import as_pasteable, parse_table, pasted_into
 from engine.errors import InputError
 from engine.results.blocks import Notice, Remedy, Result, Table, Text
-from gui.data.table_editor_grid import CountGrid, Edit
-from gui.data.table_editor_menu import AxisMenu
-from gui.data.table_editor_source import TableSource
+from gui.data.table_editor.grid import CountGrid
+from gui.data.table_editor.menu import AxisMenu
+from gui.data.table_editor.model import Edit
+from gui.data.table_editor.source import TableSource
 from gui.forms.fields import ComboBox
 from gui.output.result_page import ResultPage
 from gui.state import Session
@@ -70,6 +71,7 @@ class TableEditor(QWidget):
         inner.setSpacing(0)
         top.setSpacing(6)
         self._workspace.hide()
+        self.setFocusProxy(self.grid)
         session.changed.connect(self._refresh)
         self.source.counted.connect(self._refresh)
 
@@ -78,7 +80,7 @@ class TableEditor(QWidget):
     def _make_vacancy(self) -> QWidget:
         page, self._reason = QWidget(), label(look="muted")
         self._reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._from_columns = button("Count columns of this data", self._start_counting)
+        self._from_columns = button("Count columns of the data", self._start_counting)
         layout = QVBoxLayout(page)
         layout.addStretch()
         layout.addWidget(self._reason)
@@ -133,7 +135,7 @@ class TableEditor(QWidget):
     def _make_follow_ups(self) -> QHBoxLayout:
         names, others = list(FOLLOW_UPS), QMenu("Other tests", self)
         for name in names[2:]:
-            others.addAction(name, partial(self.source.follow_up, name))
+            others.addAction(name, partial(self._test, name))
         self._follow_ups = [
             *(button(name, partial(self.source.follow_up, name)) for name in names[:2]),
             _menu_button(others),
@@ -182,6 +184,7 @@ class TableEditor(QWidget):
         self.message.hide()
         for axis, name in self.names.items():
             name.setText(table.names[axis])
+            name.setCursorPosition(0)
             name.setReadOnly(not editable)
         for part in self.names[LAYER], self._captions[LAYER], self.layers:
             part.setVisible(bool(table.names[LAYER]))
@@ -193,7 +196,7 @@ class TableEditor(QWidget):
             each.setEnabled(bool(table.counts.any()))
 
     def _show_conclusion(self, table: CountTable) -> None:
-        entry, pooled = self.source.entry, table.counts.sum(LAYER)
+        entry, pooled = self.source.reported, table.counts.sum(LAYER)
         assert entry
         keyed, is_fresh = self._session.result(entry), self._session.status(entry) == "fresh"
         is_begun = min(pooled.any(0).sum(), pooled.any(1).sum()) > 1 or not self.source.editable
@@ -215,7 +218,7 @@ class TableEditor(QWidget):
         self._area.setWidget(self.page)
 
     def _select_table(self) -> None:
-        if entry := self.source.entry:
+        if entry := self.source.reported:
             self._session.select(entry.dataset_id, entry.id)
 
     def _apply_remedy(self, remedy: Remedy) -> None:
@@ -250,6 +253,11 @@ class TableEditor(QWidget):
 
     def _start_counting(self) -> None:
         self._session.add_analysis(CrosstabAnalysis(output=SHORT))
+        self._session.tab_requested.emit(TITLE)
+
+    def _test(self, name: str) -> None:
+        """Its conclusion appears under the table, where a label or a count can be put right."""
+        self.source.follow_up(name)
         self._session.tab_requested.emit(TITLE)
 
     def _begin(self) -> None:
@@ -294,8 +302,10 @@ class TableEditor(QWidget):
                 name.setText(table.names[axis])
 
     def _rearrange(self, axis: int, edit: Edit, then_at: int) -> None:
+        size = self.grid.counts.table.counts.size
         if self.apply(edit, f"change of {NOUNS[axis]}s"):
-            place = [self._layer, *self.grid.position()]
+            is_added = self.grid.counts.table.counts.size > size  # then typing begins at its first cell
+            place = [self._layer, *((0, 0) if is_added else self.grid.position())]
             place[axis] = then_at
             self._show_layer(place[LAYER])
             self.grid.go_to(*place[ROW:])

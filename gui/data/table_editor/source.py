@@ -38,6 +38,13 @@ class TableSource(QObject):
         assert self.entry and isinstance(self.entry.analysis, CrosstabAnalysis)
         return self.entry.analysis
 
+    @property
+    def reported(self) -> Entry | None:
+        """The analysis whose conclusion goes under the table: for a typed table, whichever is selected."""
+        selected = self._session.entry
+        has_result = selected and not selected.analysis.still_needed() and self._session.result(selected)
+        return selected if self.editable and has_result else self.entry
+
     def update(self) -> None:
         session, dataset = self._session, self._session.dataset
         own = (entry for entry in session.project.entries.values() if entry.dataset_id == session.selection[0])
@@ -74,11 +81,12 @@ class TableSource(QObject):
 
     def commit(self, text: str, table: CountTable) -> None:
         session, dataset = self._session, self._session.dataset
-        assert self.table and self.entry and dataset
+        reported = self.reported
+        assert self.table and reported and dataset
         if table.same_as(self.table):
             return
         project = with_table(session.project, dataset.id, self.table, table)
-        session.commit(text, project, (dataset.id, self.entry.id))
+        session.commit(text, project, (dataset.id, reported.id))
 
     def add_blank(self) -> None:
         table = CountTable.blank()
