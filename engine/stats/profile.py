@@ -12,10 +12,12 @@ from engine.progress import Progress
 from engine.stats.glm import ascend, penalties
 from engine.stats.inference import ALPHA, ChiSquareTest, critical_value
 from engine.stats.information import solve_positive
+from engine.stats.merging import Merging
 from engine.stats.problem import Estimate, Problem
 from engine.stats.whitening import whitened
 
 FARTHEST = 1000.0  # standard errors; a limit beyond this is infinite
+FITS_FOR_EACH = 10  # coefficient, roughly
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Profiler:
     """For a model without random effects. Any penalty stays that of the whole model."""
 
     def __init__(self, problem: Problem, estimate: Estimate, penalised: bool, progress: Progress) -> None:
+        if merging := Merging.find(problem, FITS_FOR_EACH * len(estimate.beta)):
+            problem = merging.apply(problem)
         self._white, self._back = whitened(problem)
         self._precisions, self._jeffreys = penalties(problem, self._white, penalised)
         self._progress = progress

@@ -6,10 +6,10 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.progress import Progress
+from engine.stats.merging import Merging
 from engine.stats.mixed.covariance import Pattern
 from engine.stats.mixed.laplace import Evaluation
 from engine.stats.mixed.layout import Layout, elimination_order
-from engine.stats.mixed.merging import Merging
 from engine.stats.problem import Estimate, GroupEstimate, Problem
 from engine.stats.whitening import whiten
 

@@ -14,7 +14,7 @@ from scipy import special
 
 from engine.arrays import Floats, Integers, chunks
 from engine.progress import Progress
-from engine.stats.tables.hypergeometric import fisher_tails
+from engine.stats.tables.hypergeometric import binomial_tails, fisher_tails
 from engine.stats.tables.network import EDGES_AT_ONCE, TIE, Budget, Stage, TooMuchWork, runs, tail_probability
 
 ENUMERATED = 8_000_000  # edges and paths
@@ -89,9 +89,8 @@ def multinomial_test(counts: Floats, proportions: Floats, progress: Progress) ->
 
 
 def binomial_p(successes: float, trials: float, proportion: float, alternative: str = "two-sided") -> float:
-    from scipy.stats import binomtest
-
-    return float(binomtest(int(successes), int(trials), proportion, alternative).pvalue)
+    tails = binomial_tails(successes, trials, proportion)
+    return {"two-sided": tails.two_sided, "less": tails.less, "greater": tails.greater}[alternative]
 
 
 def _budget(counts: Floats, effort: float, progress: Progress) -> Budget:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from engine.arrays import Floats
 from engine.stats.intervals import Interval
@@ -62,6 +63,17 @@ def tails_of(shifts: Floats, mass: Floats) -> Tails:
 def fisher_tails(table: Floats) -> Tails | None:
     distribution = null_distribution(table)
     return tails_of(*distribution) if distribution else None
+
+
+def binomial_tails(k: float, n: float, p: float) -> Tails:
+    """The limit in which one row is the whole population, from P(j + 1) / P(j) = (n - j) p / ((j + 1)(1 - p))."""
+    if (sd := math.sqrt(n * p * (1 - p))) > LARGEST_SD:
+        less, greater = special.ndtr([(k + 0.5 - n * p) / sd, (n * p - k + 0.5) / sd]).tolist()
+        return Tails(min(2 * less, 2 * greater, 1.0), less, greater)
+    reach = 40 * sd + 300
+    j = np.arange(max(0, math.floor(n * p - reach)), min(n, math.ceil(n * p + reach)) + 1.0)
+    steps = np.log((n - j[:-1]) / (j[:-1] + 1)) + special.logit(p)
+    return tails_of(j - k, _normalised(np.r_[0, steps.cumsum()]))
 
 
 def conditional_odds_ratio(table: Floats) -> Interval | None:

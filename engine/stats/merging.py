@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats, Integers
 from engine.stats.problem import Problem
 
-FEWEST_ROWS = 1000  # below this, looking costs more than it saves
+FEWEST_ROWS = 1000  # over all the fits; below this, looking costs more than it saves
 WORTHWHILE = 0.8  # merge if no more than this share of the rows remains
 
 
@@ -34,8 +34,8 @@ class Merging:
     merged_row: Integers
 
     @classmethod
-    def find(cls, problem: Problem) -> "Merging | None":
-        if len(problem.x) < FEWEST_ROWS:
+    def find(cls, problem: Problem, fits: int = 1) -> "Merging | None":
+        if fits * len(problem.x) < FEWEST_ROWS:
             return None
         # Rows that are alone in their groups settle it quickly for most crossed designs.
         cells = np.zeros(len(problem.x), dtype=np.int64)
