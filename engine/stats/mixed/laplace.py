@@ -102,7 +102,9 @@ class Laplace:
             length = np.abs(b_step).max()
             if not np.isfinite(length + mode.value):
                 break
-            if length < tolerance or (fresh and length < 1e-6 and length > last_length / 2):  # or rounding has won
+            # Beside huge counts even a short step changes the value, by up to sum(w) length².
+            is_close = length < tolerance and np.abs(mode.point.weight).sum() * length**2 < 1
+            if is_close or (fresh and length < 1e-6 and length > last_length / 2):  # or rounding has won
                 return Evaluation(self, parameters, mode, factorisation if fresh else None, b_step)
             if not fresh and length > SLOW_CONTRACTION * last_length:
                 factorisation = None

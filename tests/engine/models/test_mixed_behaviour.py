@@ -191,3 +191,16 @@ def test_one_singular_notice_covers_every_group_and_names_terms():
     fit = engine.fit(rows.to_frame(index=False).assign(n=lambda d: 1 + d.y), "y ~ g + (g | s) + (1 | i)", counts="n")
     (notice,) = fit.notices
     assert "across s, the intercept and the slope of g do not vary; across i, the intercept does not" in notice.text
+
+
+def test_scaling_overdispersed_counts_up_to_the_billions_moves_only_the_intercept():
+    rng = np.random.default_rng(1)
+    g, h, x = rng.integers(20, size=200), rng.integers(10, size=200), rng.normal(size=200)
+    rate = np.exp(0.3 * x + rng.normal(0, 0.5, 20)[g] + rng.normal(0, 0.3, 10)[h] + rng.normal(0, 0.7, 200))
+    slopes = []
+    for scale in 1e5, 1e7, 1e9:
+        data = pd.DataFrame({"y": (scale * rate).round(), "x": x, "g": g, "h": h})
+        fit = engine.fit(data, "y ~ x + (1 + x | g) + (1 | h)", family="poisson")
+        assert fit.converged
+        slopes.append(fit.coefficients[["estimate", "se"]].to_numpy()[1])
+    np.testing.assert_allclose(slopes, [slopes[0]] * 3, rtol=2e-3)
