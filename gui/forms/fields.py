@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
     QLineEdit,
-    QListWidget,
     QListWidgetItem,
     QStyle,
     QStyleOptionComboBox,
@@ -22,6 +21,7 @@ from engine.data.columns import Kind
 from engine.data.dataset import Prepared
 from engine.data.summary import ColumnSummary
 from gui import theme
+from gui.forms.names import TickList, shortened
 from gui.widgets import literal
 
 KIND_ICONS: dict[Kind, str] = {
@@ -30,6 +30,7 @@ KIND_ICONS: dict[Kind, str] = {
     "numeric": "mdi6.ruler",
 }
 
+MOST_IN_VIEW = 8  # lists grow up to this many rows
 COUNTS_TIP = "Choose a column here if each row stands for several observations"
 
 Accepts = Callable[[ColumnSummary], bool]
@@ -107,7 +108,7 @@ class ComboBox(QComboBox):
             QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, self
         )
         room = field.width() - (2 if option.currentIcon.isNull() else self.iconSize().width() + 6)
-        option.currentText = self.fontMetrics().elidedText(option.currentText, Qt.TextElideMode.ElideRight, room)
+        option.currentText = shortened(option.currentText, self.fontMetrics(), room)
         with QPainter(self) as painter:
             style.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option, painter, self)
             style.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
@@ -165,25 +166,28 @@ class ColumnChecks(Field):
     """Any number of columns, in the order ticked."""
 
     def __init__(self, accepts: Accepts = any_column) -> None:
-        super().__init__(QListWidget())
+        super().__init__(TickList())
         self._accepts = accepts
         self._value: tuple[str, ...] = ()
         self._names: list[str] = []
-        self.widget.setFixedHeight(130)
         self.widget.itemChanged.connect(self._toggle)
+
+    def offered(self, spec: Any, data: Prepared) -> Iterable[str]:
+        return (name for name, summary in data.summaries.items() if self._accepts(summary))
 
     def display(self, value: Iterable[str], spec: Any, data: Prepared) -> None:
         self._value = tuple(value)
-        names = list(dict.fromkeys([*(n for n, summary in data.summaries.items() if self._accepts(summary)), *value]))
-        if names != self._names:
-            self._names = names
-            self.widget.clear()
-            self.widget.addItems(names)
-        self.widget.blockSignals(True)
-        for index, name in enumerate(names):
-            self.widget.item(index).setIcon(column_icon(name, data))
-            self.widget.item(index).setCheckState(Qt.CheckState.Checked if name in value else Qt.CheckState.Unchecked)
-        self.widget.blockSignals(False)
+        names = list(dict.fromkeys([*self.offered(spec, data), *value]))
+        with QSignalBlocker(self.widget):
+            if names != self._names:
+                self._names = names
+                self.widget.clear()
+                for name in names:
+                    self.widget.add(name)
+            for item, name in zip(map(self.widget.item, range(len(names))), names, strict=True):
+                item.setIcon(column_icon(name, data))
+                item.setCheckState(Qt.CheckState.Checked if name in value else Qt.CheckState.Unchecked)
+        self.widget.setFixedHeight(self.widget.height_of(min(max(len(names), 2), MOST_IN_VIEW)))
 
     def _toggle(self, item: QListWidgetItem) -> None:
         others = tuple(name for name in self._value if name != item.text())

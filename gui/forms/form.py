@@ -1,10 +1,11 @@
 """Binds fields to the paths of a spec."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 import pandas as pd
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.analyses.base import Analysis
@@ -49,32 +50,43 @@ class Form(QWidget):
         return field
 
     def heading(self, text: str) -> None:
-        self._rows.addRow(label(text, "heading"))
+        heading = label(text, "heading", wrap=False)
+        heading.setContentsMargins(0, 6 if self.fields else 0, 0, 0)
+        self._rows.addRow(heading)
 
-    def fold(self, title: str, when: Callable[[Any], bool] | None = None) -> None:
-        """The rows added from now on go under this folded heading."""
-        content = QWidget()
-        self._rows = _form_layout(content)
-        self._rows.setContentsMargins(8, 0, 0, 4)
-        self.folds[title] = Fold(title, content)
-        self._main.addRow(self.folds[title])
+    def fold(self, title: str, add_rows: Callable[[], None], when: Callable[[Any], bool] | None = None) -> None:
+        """A folded heading. `add_rows` is called when it is first opened, so that a long form appears at once."""
+        self.folds[title] = fold = Fold(title, QWidget())
+        fold.toggle.toggled.connect(partial(self._fill, fold.content, add_rows))
+        self._main.addRow(fold)
         if when:
-            self._conditions.append((self._main, self.folds[title], when))
+            self._conditions.append((self._main, fold, when))
+
+    def _fill(self, content: QWidget, add_rows: Callable[[], None], unfolded: bool) -> None:
+        if unfolded and not content.layout():
+            content.hide()  # so that it is laid out once, and not after each row
+            self._rows = _form_layout(content)
+            self._rows.setContentsMargins(8, 0, 0, 4)
+            add_rows()
+            self._refresh()
+            content.show()
 
     def adjust(self, path: str, spec: Any) -> Any:
         """Keep the other options consistent after an edit at `path`."""
         return spec
 
     def display(self, spec: Any, data: Prepared) -> None:
-        if spec == self.spec and data is self.data:
-            return
-        self.spec, self.data = spec, data
+        if spec != self.spec or data is not self.data:
+            self.spec, self.data = spec, data
+            self._refresh()
+
+    def _refresh(self) -> None:
+        spec = self.spec
         for rows, widget, when in self._conditions:
             rows.setRowVisible(widget, when(spec))
         for path, field in self._bound:
-            field.blockSignals(True)
-            field.display(spec.get(path) if path else spec, spec, data)
-            field.blockSignals(False)
+            with QSignalBlocker(field):
+                field.display(spec.get(path) if path else spec, spec, self.data)
 
     def _edit(self, path: str, value: Any) -> None:
         self.edited.emit(self.adjust(path, self.spec.with_value(path, value) if path else value))

@@ -100,6 +100,7 @@ class Frame:
         rough_height = (free.height() - 24) / rows - strip
         y_ticks = self.y.ticks(max(2, min(7, int(rough_height / 36))))
         y_room = min(max((small.width(text) for _, text in y_ticks), default=0), 0.42 * free.width())
+        leftmost = free.left()
         free.adjust(y_room + TICK + 3, 0, 0, 0)
         x_ticks = self.x.ticks(max(2, min(7, int(free.width() / columns / 52))))
         if x_ticks and not plot.x.categories:  # the last number may overhang
@@ -107,7 +108,7 @@ class Frame:
                 0, 0, -max(0, small.width(x_ticks[-1][1]) / 2 - (1 - x_ticks[-1][0]) * free.width() / columns - 4), 0
             )
         width = max((free.width() - GAP * (columns - 1)) / columns, 1)
-        x_labels, angle, depth = self._x_labels(x_ticks, width)
+        x_labels, angle, depth = self._x_labels(x_ticks, width, leftmost)
         free.adjust(0, 0, 0, -depth - TICK - 2)
         height = max((free.height() - GAP * (rows - 1)) / rows - strip, 1)
         y_labels = self._y_labels(y_ticks, y_room, height)
@@ -143,7 +144,7 @@ class Frame:
         ]
 
     def _x_labels(
-        self, ticks: list[tuple[float, str]], width: float
+        self, ticks: list[tuple[float, str]], width: float, leftmost: float
     ) -> tuple[list[tuple[float, list[str]]], float, float]:
         """The labels, their angle and the depth that they take. Categories wrap if they can, and otherwise slant."""
         small = self.small
@@ -166,7 +167,7 @@ class Frame:
         rise, run = abs(math.sin(math.radians(angle))), math.cos(math.radians(angle))
         room = min(widest, 0.26 * self._size.height() / rise)
         slanted = [
-            (share, [small.elided(text, min(room, (self._free.left() + share * width - 4) / max(run, 0.01)))])
+            (share, [small.elided(text, min(room, (self._free.left() + share * width - leftmost) / max(run, 0.01)))])
             for share, text in _spaced(ticks, 0.92 * small.line / rise / width)
         ]
         return slanted, angle, room * rise + small.line * run / 2 + 2

@@ -22,7 +22,7 @@ from gui.output.scales import FAR
 # Each series differs in symbol, dash or tint as well as in colour, so that it survives greyscale.
 SYMBOLS = ("o", "s", "t1", "d", "t", "star", "p", "t2", "t3")
 DASHES = ((), (3, 1.5), (1, 1.2), (4, 1.2, 1, 1.2), (7, 2), (4, 1.2, 1, 1.2, 1, 1.2), (2, 3))
-TINTS = (0.9, 0.25, 0.65, 0.1, 0.5)
+TINTS = (0.6, 0.22, 0.85, 0.08, 0.42)  # the first is pale enough for an error bar to show on it
 CROWD = 1000  # marks in a series
 MOST_LABELS = 400
 REACH = 9  # how near the pointer must come to a point
@@ -199,8 +199,8 @@ class Marks:
     def _points(self, series: Series, x: Floats, y: Floats) -> None:
         known = (np.abs(x - self.box.center().x()) < (FAR - 1) * self.box.width()) & np.isfinite(y)
         x, y = x[known], y[known]
-        small = series.mark == "dots" or len(x) > 200
-        size = 4.0 if small else 8.0 if len(x) <= 24 else 5.5
+        small = len(x) > (24 if series.mark == "dots" else 200)
+        size = 4.0 if small else 8.0 if len(x) <= 24 and series.mark != "dots" else 5.5
         colour = self._colour(series, 0.65 if small else 1)
         if len(x) > CROWD:  # of those that hide one another, one is drawn
             _, distinct = np.unique(np.round(x / 1.5) * 1e6 + np.round(y / 1.5), return_index=True)

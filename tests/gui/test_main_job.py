@@ -104,7 +104,7 @@ def test_nesting_codings_and_random_output_by_mouse(window):
     window.session.add_dataset("pupils", table, [ModelAnalysis(ModelSpec(formula))])
     settle(window)
     form = window.options.form
-    choose(form.fields["Varies by"].nesting, "Nest pupil within school")
+    choose(form.fields["Nesting"].widget, "Nest pupil within school")
     click(find_button(form, "Codings and reference levels"))
     choose(
         next(box for box in form.findChildren(QComboBox) if box.accessibleName() == "Reference level of clause"),

@@ -1,5 +1,7 @@
 """Every kind of model and test, reached by mouse."""
 
+import re
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -7,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QDialogButtonBox
 
 from engine.analyses.model.analysis import ModelAnalysis
 from engine.data.readers import read
+from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula
 from engine.models.spec import ModelSpec
 from engine.project.examples import examples
@@ -115,7 +118,7 @@ def test_comparing_models(window):
     menu_action(window, "Analyse", "Compare models").trigger()
     settle(window)
     form = window.options.form
-    press(window, "Keep")
+    press(window, "Keep this one")
     for name in ("race", "age"):
         click_item(form.fields["Variables"].available, name, double=True)
     press(window, "Compare")
@@ -134,7 +137,6 @@ def test_a_log_linear_model(window):
     form = window.options.form
     for name in ("admit", "gender", "dept"):
         click_item(form.fields["Variables"].widget, name)
-        QTest.keyClick(form.fields["Variables"].widget, Qt.Key.Key_Space)
     pick(window, "Counts", "count")
     want = load_case("glm_admissions_loglinear")["expected"]["deviance"]
     assert read_table(window, "Goodness of fit")["Likelihood ratio (G²)"]["χ²"] == f"{want:.2f}"
@@ -148,3 +150,43 @@ def test_the_birth_weight_example(window):
     settle(window)
     table = window.results.page.result.table("Crude and adjusted odds ratios")
     assert table.column("Crude")[0] == pytest.approx(30 * 86 / (44 * 29))
+
+
+def test_a_variable_is_found_by_keys_and_moved_by_the_arrows(window):
+    form = start(window, "birthwt", "low ~ 1")
+    variables = form.fields["Variables"]
+    QTest.keyClicks(variables.search, "WT")
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        QTest.keyClick(variables.search, key)
+    QTest.keyClicks(variables.search, "rac")
+    QTest.keyClick(variables.search, Qt.Key.Key_Return)
+    assert str(form.spec.model.formula) == "low ~ bwt + race"
+    click_item(variables.predictors, "bwt")
+    press(window, "Remove the predictor")
+    click_item(variables.predictors, "race")
+    press(window, "Add as a grouping factor")
+    assert str(form.spec.model.formula) == "low ~ 1 + (1 | race)"
+
+
+def test_long_names_are_shortened_and_never_widen_the_form(window):
+    names = {
+        name: f"{name}: {'a long question, ' * 5}part {n}" for n, name in enumerate(("clause", "phrase", "subject"))
+    }
+    formula = Formula.parse("correct ~ `{clause}` * `{phrase}` + (1 | `{subject}`)".format(**names))
+    window.session.add_dataset("trials", simulated_trials().rename(columns=names))
+    window.session.add_analysis(ModelAnalysis(ModelSpec(formula)))
+    settle(window)
+    form = window.options.form
+    for fold in form.folds.values():
+        fold.toggle.setChecked(True)
+    settle(window)
+    assert form.width() <= window.options.width() <= 360
+    (box,) = form.fields["Interactions"].boxes.values()
+    assert re.fullmatch("clause.*….*part 0 × phrase.*….*part 1", box.text()) and box.sizeHint().width() <= box.width()
+
+
+@pytest.mark.parametrize(("formula", "is_offered"), [("low ~ smoke", True), ("bwt ~ smoke", False)])
+def test_a_link_is_offered_only_where_there_is_a_choice(window, formula, is_offered):
+    form = start(window, "birthwt", formula)
+    press(window, "More options")
+    assert form.fields["Link"].widget.isVisible() == is_offered

@@ -74,7 +74,7 @@ def test_a_study_is_planned_with_no_data_open(window):
     click(find_button(window.start_page, "Plan a study"))
     settle(window)
     form = window.options.form
-    choose(form.fields["Factors"].rows[1][0], "None")
+    choose(form.fields["Factors"].rows[1][0], "Remove")
     type_into(form.fields["Probabilities"].boxes[1].widget, "0.99")
     type_into(form.fields["Subjects"].widget, "20")
     click(form.folds["Simulation"].toggle)

@@ -32,6 +32,8 @@ def test_every_form_shows_its_options_without_changing_them(window, kind):
         window.session.add_analysis(options)
         window.session.fit_worker.cancel_all()
         settle(window)
+        for fold in window.options.form.folds.values():
+            fold.toggle.setChecked(True)
         assert type(window.options.form) is form_kinds()[kind]
         assert window.options.form.spec == window.session.entry.analysis == options
     assert all(field.widget.accessibleName() for field in window.options.form.fields.values())

@@ -1,11 +1,12 @@
 """Assigning variables as predictors and groups, by button, double-click, keyboard or dragging."""
 
 import re
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QDropEvent, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QSizePolicy, QToolButton, QWidget
 
 from engine.data.dataset import Prepared
 from engine.data.summary import ColumnSummary
@@ -13,16 +14,16 @@ from engine.design.editing import predictors, with_random_term, with_term, witho
 from engine.design.terms import Formula, RandomTerm, Variable
 from engine.models.spec import ModelSpec
 from gui import theme
-from gui.forms.fields import ColumnChoice, Field, column_icon
+from gui.forms.fields import MOST_IN_VIEW, ColumnChoice, Field, column_icon
 from gui.forms.model.slopes import still_maximal, supported_slopes
-from gui.widgets import label, tooltip
+from gui.forms.names import NameList
+from gui.widgets import label
 
 MANY_LEVELS = 12  # a double-clicked factor with more levels than this is taken for a grouping factor
 ID_NAME = re.compile(r"(subj(ect)?|participant|pp|item|speaker|id)[_. ]?(id|nr|no|num|number)?", re.IGNORECASE)
-MOST_IN_VIEW = 8  # the lists grow up to this many rows
 
 
-class VariableList(QListWidget):
+class VariableList(NameList):
     dropped = Signal(object)  # the list that the selection was dragged from
     entered = Signal()  # double-click, Enter or Delete
 
@@ -32,7 +33,6 @@ class VariableList(QListWidget):
         self.setAccessibleName(name)
         self.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.setDragDropMode(QListWidget.DragDropMode.DragDrop)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumSize(80, 40)
         self.doubleClicked.connect(self.entered)
 
@@ -41,7 +41,7 @@ class VariableList(QListWidget):
         row, position = self.currentRow(), self.verticalScrollBar().value()
         self.clear()
         for text, column in entries:
-            QListWidgetItem(column_icon(column, data), text, self).setToolTip(tooltip(text))
+            self.add(text).setIcon(column_icon(column, data))
         if self.hasFocus():
             self.setCurrentRow(min(row, self.count() - 1))
         self.doItemsLayout()
@@ -69,6 +69,39 @@ class VariableList(QListWidget):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             self.dropped.emit(source)
+
+
+class _Search(QLineEdit):
+    """Up and Down move through the matches, and Enter assigns the one that is marked."""
+
+    def __init__(self, matches: VariableList) -> None:
+        super().__init__(placeholderText="Search variables", clearButtonEnabled=True)
+        self.setAccessibleName("Search variables")
+        self._matches = matches
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self._matches.keyPressEvent(event)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._matches.entered.emit()
+            self.clear()
+        else:
+            super().keyPressEvent(event)
+
+
+class _Arrow(QToolButton):
+    """Moves the selected variables into its list or, if they are there already, out of it."""
+
+    def __init__(self, role: str) -> None:
+        super().__init__()
+        self._role = role
+        self.point(outwards=False)
+
+    def point(self, *, outwards: bool) -> None:
+        name = f"Remove the {self._role}" if outwards else f"Add as a {self._role}"
+        self.setIcon(theme.icon("mdi6.arrow-left" if outwards else "mdi6.arrow-right"))
+        self.setAccessibleName(name)
+        self.setToolTip(name)
 
 
 class OutcomeChoice(ColumnChoice):
@@ -100,29 +133,31 @@ class Assigner(Field):
         self._offers_groups = groups
         self._model = ModelSpec()
         self._data: Any = None
-        self.search = QLineEdit(placeholderText="Search variables", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search variables")
-        self.search.textChanged.connect(self._fill_available)
         self.available = VariableList("Available variables")
+        self.search = _Search(self.available)
+        self.search.textChanged.connect(self._fill_available)
         self.predictors = VariableList("Predictors", "Drag or double-click variables")
         self.groups = VariableList("Grouping factors", "Such as participants and items")
         self.groups.setToolTip("What was measured repeatedly, such as participants and items")
-        self.add_predictor, self.add_group = _arrow("Add as a predictor"), _arrow("Add as a grouping factor")
+        self.add_predictor, self.add_group = _Arrow("predictor"), _Arrow("grouping factor")
         grid = QGridLayout(self.widget)
         grid.setContentsMargins(0, 2, 0, 0)
         grid.setSpacing(3)
         grid.addWidget(self.search, 0, 0)
-        grid.addWidget(self.available, 1, 0, 3, 1)
-        grid.addWidget(label("Predictors"), 0, 2, Qt.AlignmentFlag.AlignBottom)
+        grid.addWidget(self.available, 1, 0, 3 if groups else 1, 1)
+        grid.addWidget(label("Predictors", wrap=False), 0, 2, Qt.AlignmentFlag.AlignBottom)
         grid.addWidget(self.add_predictor, 1, 1)
         grid.addWidget(self.predictors, 1, 2)
         if groups:
-            grid.addWidget(label("Grouping factors"), 2, 2)
+            grid.addWidget(label("Grouping factors", wrap=False), 2, 2)
             grid.addWidget(self.add_group, 3, 1)
             grid.addWidget(self.groups, 3, 2)
-        self.add_predictor.clicked.connect(lambda: self._move(self.available, self.predictors))
-        self.add_group.clicked.connect(lambda: self._move(self.available, self.groups))
-        for box in (self.available, self.predictors, self.groups):
+        self.add_predictor.clicked.connect(lambda: self._push(self.predictors))
+        self.add_group.clicked.connect(lambda: self._push(self.groups))
+        self.available.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self._lists = (self.available, self.predictors, self.groups)
+        for box in self._lists:
+            box.itemSelectionChanged.connect(partial(self._select_in, box))
             box.dropped.connect(lambda source, target=box: self._move(source, target))
             box.entered.connect(
                 lambda source=box: self._move(source, None if source is self.available else self.available)
@@ -133,18 +168,29 @@ class Assigner(Field):
         self.predictors.fill([(variable.label, variable.column) for variable in predictors(value.formula)], data)
         self.groups.fill([(term.group_name, term.group[0]) for term in value.formula.random], data)
         self._fill_available()
-        row = max(self.widget.fontMetrics().height(), 16) + 2
         rows = [min(max(box.count(), least), MOST_IN_VIEW) for box, least in ((self.predictors, 3), (self.groups, 2))]
-        self.groups.setFixedHeight(rows[1] * row + 8)
-        self.widget.setFixedHeight(sum(rows) * row + 70)
+        self.predictors.setFixedHeight(self.predictors.height_of(rows[0] if self._offers_groups else sum(rows)))
+        self.groups.setFixedHeight(self.groups.height_of(rows[1]))
 
     def _fill_available(self) -> None:
-        used, wanted = (
-            {*self._model.formula.columns(), self._model.counts, self._model.weights},
-            self.search.text().casefold(),
-        )
+        model, wanted = self._model, self.search.text().casefold()
+        used = {*model.formula.columns(), model.counts, model.weights}
         names = (name for name in self._data.summaries if name not in used and wanted in name.casefold())
         self.available.fill([(name, name) for name in names], self._data)
+        if wanted:
+            self.available.setCurrentRow(0)
+
+    def _select_in(self, chosen: VariableList) -> None:
+        """Only one list has a selection, so that it is plain what the arrows will move."""
+        for box in self._lists if chosen.selected_rows() else ():
+            if box is not chosen:
+                box.clearSelection()
+        self.add_predictor.point(outwards=bool(self.predictors.selected_rows()))
+        self.add_group.point(outwards=bool(self.groups.selected_rows()))
+
+    def _push(self, beside: VariableList) -> None:
+        if source := next((box for box in self._lists if box.selected_rows()), None):
+            self._move(source, self.available if source is beside else beside)
 
     def _move(self, source: VariableList, target: VariableList | None) -> None:
         """With no target, each variable goes where it most likely belongs."""
@@ -183,11 +229,3 @@ def _is_id(name: str, summary: ColumnSummary) -> bool:
         and not 0 < len(summary.levels) <= 4
         and (summary.kind == "nominal" or summary.is_count)
     )
-
-
-def _arrow(name: str) -> QToolButton:
-    arrow = QToolButton()
-    arrow.setIcon(theme.icon("mdi6.arrow-right"))
-    arrow.setAccessibleName(name)
-    arrow.setToolTip(name)
-    return arrow

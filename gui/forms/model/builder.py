@@ -19,12 +19,12 @@ from gui.forms.fields import (
 )
 from gui.forms.form import AnalysisForm
 from gui.forms.model.assigner import Assigner, OutcomeChoice
-from gui.forms.model.codings import CodingRow, PredictorRows, TransformRow
+from gui.forms.model.codings import CodingRow, PredictorRow, PredictorRows, TransformRow
 from gui.forms.model.formula_field import FormulaField
 from gui.forms.model.interactions import Interactions
+from gui.forms.model.nesting import Nesting, nestings
 from gui.forms.model.random_grid import RandomGrid
 
-TRANSFORMS, CODINGS = "Transforms and curves", "Codings and reference levels"
 FAMILIES = {
     None: "From the outcome",
     "binomial": "Binomial",
@@ -50,18 +50,25 @@ class ModelBuilder(AnalysisForm):
         self.add("Baseline", "model.baseline", baseline, self._has_baseline, "Each other category is set against it")
         self.add("", "model", Assigner(groups))
         self.add("Interactions", "model.formula", Interactions(), lambda spec: len(predictors(spec.model.formula)) > 1)
-        self.add("", "model", RandomGrid(), lambda spec: bool(spec.model.formula.random))
+        self.add("", "model", RandomGrid(), is_mixed)
+        tip = "Needed only where the same ids are used again in each larger group"
+        self.add("Nesting", "model.formula", Nesting(), lambda spec: len(nestings(spec.model.formula)) > 1, tip)
         self.add("", "model.formula", FormulaField())
 
     def add_model_folds(self) -> None:
-        self.fold(TRANSFORMS)
+        self.fold("Transforms and curves", self._add_transforms, lambda spec: self._has_rows(TransformRow, spec))
+        self.fold("Codings and reference levels", self.add_codings, lambda spec: self._has_rows(CodingRow, spec))
+        self.fold("More options", self.add_more_options)
+
+    def _add_transforms(self) -> None:
         self.add("", "model", PredictorRows("Transforms", TransformRow))
-        self.fold(CODINGS)
+
+    def add_codings(self) -> None:
         self.add("", "model", PredictorRows("Codings", CodingRow))
-        self.add_coding_rows()
-        self.fold("More options")
+
+    def add_more_options(self) -> None:
         self.add("Family", "model.family", Choice(FAMILIES))
-        self.add("Link", "model.link", Choice(_links))
+        self.add("Link", "model.link", Choice(_links), self._has_links)
         self.add(
             "Out of",
             "model.formula.trials",
@@ -80,27 +87,21 @@ class ModelBuilder(AnalysisForm):
         tip = "For conditional logistic regression: the column that says which rows were matched"
         self.add("Matched sets", "model.formula.strata", ColumnChoice(none="None"), _has_matched_sets, tip)
         self.add("Estimation", "model.method", Choice(METHODS))
-        self.add("Integration", "model.quadrature", Choice(POINTS), lambda spec: bool(spec.model.formula.random))
-
-    def display(self, spec: Any, data: Prepared) -> None:
-        super().display(spec, data)
-        for title, name in ((TRANSFORMS, "Transforms"), (CODINGS, "Codings")):
-            if title in self.folds:
-                self._main.setRowVisible(self.folds[title], bool(self.fields[name].rows))
-
-    def add_coding_rows(self) -> None:
-        """A subclass's own rows in the fold of codings."""
+        self.add("Integration", "model.quadrature", Choice(POINTS), is_mixed)
 
     def add_error_rows(self) -> None:
         tip = "Errors that allow for dependence within each level of this column"
-        self.add("Clusters", "model.cluster", ColumnChoice(none="None"), _is_ordinary, tip)
+        self.add("Clusters", "model.cluster", ColumnChoice(none="None"), is_ordinary, tip)
         self.add(
             "",
             "model.robust",
             Check("Robust standard errors"),
-            lambda spec: _is_ordinary(spec) and not spec.model.cluster,
+            lambda spec: is_ordinary(spec) and not spec.model.cluster,
             "Sandwich errors, which do not rely on the model's variance",
         )
+
+    def _has_rows(self, kind: type[PredictorRow], spec: Any) -> bool:
+        return bool(kind.suited(spec.model, self.data))
 
     def _outcome_kind(self, spec: Any) -> str:
         summary = self.data.summaries.get(spec.model.formula.outcome)
@@ -117,6 +118,12 @@ class ModelBuilder(AnalysisForm):
         is_measured = self._outcome_kind(spec) == "numeric" and len(levels(model.formula.outcome, self.data)) != 2
         is_usual = model.family is None and is_measured and not model.formula.is_aggregated
         return is_usual or model.family == "gaussian" or bool(model.weights)
+
+    def _has_links(self, spec: Any) -> bool:
+        model: ModelSpec = spec.model
+        if model.family or model.link:
+            return bool(model.link) or len(_links(spec, self.data)) > 2
+        return self._has_event(spec) or model.formula.is_aggregated or self._outcome_kind(spec) == "ordinal"
 
     def _has_event(self, spec: Any) -> bool:
         model: ModelSpec = spec.model
@@ -150,12 +157,16 @@ class ModelBuilder(AnalysisForm):
         return spec.but(model=model)
 
 
-def _is_ordinary(spec: Any) -> bool:
+def is_ordinary(spec: Any) -> bool:
     return not spec.model.formula.random
 
 
+def is_mixed(spec: Any) -> bool:
+    return bool(spec.model.formula.random)
+
+
 def _has_matched_sets(spec: Any) -> bool:
-    return bool(spec.model.formula.strata) or (getattr(spec, "takes_matched_sets", False) and _is_ordinary(spec))
+    return bool(spec.model.formula.strata) or (getattr(spec, "takes_matched_sets", False) and is_ordinary(spec))
 
 
 def _links(spec: Any, data: Prepared) -> dict[str | None, str]:

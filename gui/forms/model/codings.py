@@ -14,8 +14,10 @@ from engine.design.terms import Variable
 from engine.models.spec import ModelSpec
 from gui.forms.fields import ComboBox, Field
 from gui.forms.model.contrast_dialog import ContrastDialog
-from gui.widgets import button, clear, label, tooltip
+from gui.forms.names import NameLabel
+from gui.widgets import button, clear
 
+NAME_WIDTH = 92
 TRANSFORMS: dict[tuple[str, tuple[float, ...]], str] = {
     ("", ()): "As it is",
     ("center", ()): "Centred",
@@ -29,7 +31,7 @@ TRANSFORMS: dict[tuple[str, tuple[float, ...]], str] = {
 }
 
 
-class _Row(QWidget):
+class PredictorRow(QWidget):
     """The controls of one predictor."""
 
     edited = Signal(object)  # the changed ModelSpec
@@ -38,9 +40,8 @@ class _Row(QWidget):
         super().__init__()
         self._model, self._variable = ModelSpec(), Variable(name)
         self._levels: tuple[str, ...] = ()
-        title = label(name)
-        title.setFixedWidth(92)
-        title.setToolTip(tooltip(name))
+        title = NameLabel(name, NAME_WIDTH)
+        title.setFixedWidth(NAME_WIDTH)
         self._line = QHBoxLayout(self)
         self._line.setContentsMargins(0, 0, 0, 0)
         self._line.setSpacing(3)
@@ -50,11 +51,16 @@ class _Row(QWidget):
     def suits(variable: Variable, summary: ColumnSummary) -> bool:
         raise NotImplementedError
 
+    @classmethod
+    def suited(cls, model: ModelSpec, data: Prepared) -> list[Variable]:
+        known = (variable for variable in predictors(model.formula) if variable.column in data.summaries)
+        return [variable for variable in known if cls.suits(variable, data.summaries[variable.column])]
+
     def display(self, model: ModelSpec, variable: Variable, summary: ColumnSummary) -> None:
         self._model, self._variable, self._levels = model, variable, summary.levels
 
 
-class TransformRow(_Row):
+class TransformRow(PredictorRow):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.transform = ComboBox(f"Form of {name}")
@@ -76,7 +82,7 @@ class TransformRow(_Row):
         self.edited.emit(self._model.but(formula=with_variable_replaced(self._model.formula, self._variable, changed)))
 
 
-class CodingRow(_Row):
+class CodingRow(PredictorRow):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.scheme, self.reference = ComboBox(f"Coding of {name}"), ComboBox(f"Reference level of {name}")
@@ -123,10 +129,10 @@ class CodingRow(_Row):
 class PredictorRows(Field):
     """Edits a `ModelSpec`, with a row for each predictor that suits this kind of row."""
 
-    def __init__(self, name: str, kind: type[_Row]) -> None:
+    def __init__(self, name: str, kind: type[PredictorRow]) -> None:
         super().__init__(QWidget())
         self.widget.setAccessibleName(name)
-        self.rows: list[_Row] = []
+        self.rows: list[PredictorRow] = []
         self._kind = kind
         self._columns: list[str] = []
         self._layout = QVBoxLayout(self.widget)
@@ -134,8 +140,7 @@ class PredictorRows(Field):
         self._layout.setSpacing(4)
 
     def display(self, value: ModelSpec, spec: Any, data: Prepared) -> None:
-        known = (variable for variable in predictors(value.formula) if variable.column in data.summaries)
-        variables = [variable for variable in known if self._kind.suits(variable, data.summaries[variable.column])]
+        variables = self._kind.suited(value, data)
         columns = [variable.column for variable in variables]
         if columns != self._columns:
             clear(self._layout)

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.analyses.model.comparison import ModelComparison
 from engine.data.dataset import Prepared
 from gui.forms.fields import Field
 from gui.forms.model.builder import FAMILIES, ModelBuilder
-from gui.widgets import button, label, tooltip
+from gui.forms.names import NameList
+from gui.widgets import button, label
 
 
 class ModelList(Field):
@@ -19,20 +19,19 @@ class ModelList(Field):
         super().__init__(QWidget())
         self.widget.setAccessibleName("Models")
         self._analysis = ModelComparison()
-        self.models = QListWidget()
+        self.models = NameList()
         self.models.setAccessibleName("Models compared")
-        self.models.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.models.setFixedHeight(84)
+        self.models.setFixedHeight(self.models.height_of(4))
         self.models.currentRowChanged.connect(self._enable)
-        self.keep = button("Keep", lambda: self.edited.emit(self._analysis.but(others=self._analysis.models)))
+        self.keep = button("Keep this one", lambda: self.edited.emit(self._analysis.but(others=self._analysis.models)))
         self.keep.setToolTip("Keep the model below in the list, and then change it to make the next")
         self.build = button("Term by term", lambda: self.edited.emit(self._analysis.built_up()))
         self.build.setToolTip("List the models that lead to the one below, adding a term at a time")
         self.remove = button("Remove", self._remove)
         grid = QGridLayout(self.widget)
-        grid.setContentsMargins(0, 0, 0, 6)
+        grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(3)
-        grid.addWidget(label("Models compared"), 0, 0, 1, 3)
+        grid.addWidget(label("Models compared", "heading", wrap=False), 0, 0, 1, 3)
         grid.addWidget(self.models, 1, 0, 1, 3)
         for column, widget in enumerate((self.keep, self.build, self.remove)):
             grid.addWidget(widget, 2, column)
@@ -43,7 +42,7 @@ class ModelList(Field):
         for number, model in enumerate(value.models if value.model.formula.outcome else value.others, 1):
             details = [FAMILIES[model.family] if model.family else "", model.link, "below" * (model == value.model)]
             text = f"{number}. {model.formula}" + "".join(f" ({detail})" for detail in details if detail)
-            QListWidgetItem(text, self.models).setToolTip(tooltip(text))
+            self.models.add(text)
         self._enable()
 
     def _enable(self) -> None:
@@ -72,4 +71,7 @@ class ComparisonForm(ModelBuilder):
         self.add("", "", ModelList())
         self.add_model_rows()
         self.add_model_folds()
+
+    def add_more_options(self) -> None:
+        super().add_more_options()
         self.add_error_rows()

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.data.columns import column
 from engine.data.dataset import Prepared
@@ -13,9 +13,25 @@ from engine.errors import InputError
 from gui.forms.fields import Field
 from gui.widgets import label
 
+FEWEST_LINES, MOST_LINES = 2, 10
+
 
 class _Editor(QPlainTextEdit):
+    """As tall as its text, within limits."""
+
     finished = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
+
+    def sizeHint(self) -> QSize:
+        lines = min(max(self.document().lineCount(), FEWEST_LINES), MOST_LINES)
+        return QSize(100, lines * (self.fontMetrics().lineSpacing() + 1) + 12)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -41,7 +57,6 @@ class FormulaField(Field):
         self.editor.setProperty("look", "code")
         self.editor.setTabChangesFocus(True)
         self.editor.setPlaceholderText("The formula appears here. You need not read it, but may edit it.")
-        self.editor.setFixedHeight(3 * self.editor.fontMetrics().lineSpacing() + 12)
         self.editor.finished.connect(self._read)
         self.problem = label(look="error")
         self.problem.setMargin(6)

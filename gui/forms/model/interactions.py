@@ -4,14 +4,14 @@ import itertools
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from engine.data.dataset import Prepared
 from engine.design.editing import has_term, predictors, with_term
 from engine.design.terms import Formula, Term, term_label
 from gui.forms.fields import ComboBox, Field
 from gui.forms.model.slopes import still_maximal
-from gui.widgets import literal
+from gui.forms.names import NameBox
 
 MOST_LISTED = 4  # with more candidates than this, those not in the model go into a drop-down list
 MOST_OFFERED = 500
@@ -35,11 +35,10 @@ class Interactions(Field):
         self._formula = Formula()
         self._spec: Any = None
         self._data: Any = None
-        self.boxes: dict[Term, QCheckBox] = {}
+        self.boxes: dict[Term, NameBox] = {}
         self.more = ComboBox("Add an interaction")
         self.more.chosen.connect(lambda term: self._toggle(term, True))
         self._layout = QVBoxLayout(self.widget)
-        self._layout.setContentsMargins(0, 2, 0, 0)
         self._layout.setSpacing(2)
         self._layout.addWidget(self.more)
 
@@ -51,9 +50,8 @@ class Interactions(Field):
             for box in self.boxes.values():
                 box.hide()
                 box.deleteLater()
-            self.boxes = {term: QCheckBox(literal(term_label(term))) for term in listed}
+            self.boxes = {term: NameBox(term_label(term)) for term in listed}
             for index, (term, box) in enumerate(self.boxes.items()):
-                box.setMinimumWidth(60)
                 box.clicked[bool].connect(partial(self._toggle, term))  # type: ignore[index]
                 self._layout.insertWidget(index, box)
         for term, box in self.boxes.items():
@@ -61,6 +59,7 @@ class Interactions(Field):
         absent = {term: term_label(term) for term in candidates if not has_term(tuple(listed), term)}
         self.more.fill({(): "Add…"} | absent, ())
         self.more.setVisible(bool(absent))
+        self._layout.setContentsMargins(0, 5 * bool(listed), 0, 5 * (not absent))  # in line with the row's label
 
     def _toggle(self, term: Term, present: bool) -> None:
         formula = with_term(self._formula, term, present)

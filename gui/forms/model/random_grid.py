@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QVBoxLayout, 
 
 from engine.data.dataset import Prepared
 from engine.design.editing import has_term, toggled, with_random_term
-from engine.design.support import Support
 from engine.design.terms import RandomTerm, Term, term_label
 from engine.models.spec import ModelSpec
-from gui.forms.fields import ComboBox, Field
-from gui.forms.model.slopes import supported_slopes
+from gui.forms.fields import Field
+from gui.forms.model.slopes import obstacle_to, supported_slopes
+from gui.forms.names import NameLabel
 from gui.widgets import button, clear, label, tooltip
+
+GROUPS_WIDTH = 150  # pixels for all the groups' names
 
 
 class RandomGrid(Field):
@@ -25,43 +27,35 @@ class RandomGrid(Field):
         self.widget.setAccessibleName("Varies by")
         self._model = ModelSpec()
         self._data: Prepared | None = None
-        self._obstacles: dict[tuple[object, ...], str] = {}
         self._shape: object = None
         self.boxes: dict[tuple[int, Term | None], QCheckBox] = {}  # () is the intercept, and None the correlations
-        self.nesting = ComboBox("Nesting")
-        self.nesting.chosen.connect(self._nest)
-        self.nesting.setToolTip("Needed only where the same ids are used again in each larger group")
-        self._presets = QWidget()
-        presets = QHBoxLayout(self._presets)
-        presets.setContentsMargins(0, 0, 0, 0)
-        presets.addStretch()
-        presets.addWidget(button("All possible slopes", partial(self._set_slopes, True), "link"))
-        presets.addWidget(button("Intercepts only", partial(self._set_slopes, False), "link"))
-        self._grid = QGridLayout()
-        layout = QVBoxLayout(self.widget)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
+        self._presets = [
+            button("All possible slopes", partial(self._set_slopes, True), "link"),
+            button("Intercepts only", partial(self._set_slopes, False), "link"),
+        ]
+        top, self._grid, layout = QHBoxLayout(), QGridLayout(), QVBoxLayout(self.widget)
+        top.addWidget(label("Varies by", "heading", wrap=False), 1)
+        for preset in self._presets:
+            top.addWidget(preset)
+        layout.setContentsMargins(0, 2, 0, 2)
+        layout.setSpacing(2)
+        layout.addLayout(top)
         layout.addLayout(self._grid)
-        layout.addWidget(self._presets)
-        layout.addWidget(self.nesting)
-        self._grid.setContentsMargins(0, 4, 0, 0)
+        top.setSpacing(8)
         self._grid.setVerticalSpacing(2)
-        self._grid.setHorizontalSpacing(12)
+        self._grid.setHorizontalSpacing(10)
+        self._grid.setColumnStretch(0, 1)
 
     def display(self, value: ModelSpec, spec: Any, data: Prepared) -> None:
-        if data is not self._data:
-            self._data, self._obstacles = data, {}
-        self._model, random = value, value.formula.random
+        self._model, self._data, random = value, data, value.formula.random
         slopes = list(value.formula.terms)
         for slope in (slope for term in random for slope in term.slopes):
             slopes += [] if has_term(tuple(slopes), slope) else [slope]
         if (shape := (slopes, [term.group for term in random])) != self._shape:
             self._shape = shape
             self._build(random, slopes)
-        self._presets.setVisible(bool(slopes))
-        options = _nestings(random)
-        self.nesting.fill(options, None)
-        self.nesting.setVisible(len(options) > 1)
+        for preset in self._presets:
+            preset.setVisible(bool(slopes))
         for (index, effect), box in self.boxes.items():
             term, obstacle = random[index], ""
             if effect is None:
@@ -69,36 +63,25 @@ class RandomGrid(Field):
                 obstacle = "" if term.slopes else "An intercept alone has nothing to correlate with."
             elif effect:
                 box.setChecked(has_term(term.slopes, effect))
-                obstacle = self._obstacle(term, effect, data)
+                obstacle = obstacle_to(effect, value, term.group, data)
             else:
                 box.setChecked(term.intercept)
             box.setEnabled(box.isChecked() or not obstacle)
             box.setToolTip(tooltip(obstacle))
             box.setAccessibleDescription(obstacle)
 
-    def _obstacle(self, term: RandomTerm, slope: Term, data: Prepared) -> str:
-        key = (term.group, slope, self._model.has_single_trials)
-        if key not in self._obstacles:
-            present = all(name in data.summaries for name in (*term.group, *(variable.column for variable in slope)))
-            self._obstacles[key] = Support(data.table, term.group, key[2]).obstacle(slope) if present else ""
-        return self._obstacles[key]
-
     def _build(self, random: tuple[RandomTerm, ...], slopes: list[Term]) -> None:
         clear(self._grid)
         self.boxes = {}
-        self._grid.addWidget(label("Varies by", "heading"), 0, 0)
-        self._grid.setColumnStretch(0, 1)
         effects: list[Term | None] = [(), *slopes, *([None] if slopes else [])]
         for index, term in enumerate(random):
-            heading = label(wrap=False)
-            heading.setText(
-                heading.fontMetrics().elidedText(term.group_name, Qt.TextElideMode.ElideRight, 190 // len(random))
-            )
-            heading.setToolTip(tooltip(term.group_name))
+            heading = NameLabel(term.group_name, GROUPS_WIDTH // len(random))
             self._grid.addWidget(heading, 0, index + 1, Qt.AlignmentFlag.AlignCenter)
         for row, effect in enumerate(effects, 1):
             name = "With correlations" if effect is None else term_label(effect)
-            self._grid.addWidget(label(name, "muted" if effect is None else ""), row, 0)
+            title = NameLabel(name, 0)  # takes the room that the groups leave
+            title.setProperty("look", "muted" if effect is None else "")
+            self._grid.addWidget(title, row, 0)
             for index, term in enumerate(random):
                 box = self.boxes[index, effect] = QCheckBox()
                 box.setAccessibleName(f"{name} by {term.group_name}")
@@ -124,25 +107,3 @@ class RandomGrid(Field):
             for group, term in terms.items()
         )
         self.edited.emit(model.but(formula=model.formula.but(random=tuple(random))))
-
-    def _nest(self, choice: tuple[int, tuple[str, ...]] | None) -> None:
-        if choice:
-            formula, (index, group) = self._model.formula, choice
-            term = formula.random[index].but(group=group)
-            self.edited.emit(self._model.but(formula=with_random_term(formula, index, term)))
-
-
-def _nestings(random: tuple[RandomTerm, ...]) -> dict[tuple[int, tuple[str, ...]] | None, str]:
-    """The present state, and then each change of it: a term's index and its new group."""
-    states = [f"{term.group[0]} within {':'.join(term.group[1:])}" for term in random if len(term.group) > 1]
-    options: dict[tuple[int, tuple[str, ...]] | None, str] = {
-        None: ", ".join(states) or "Crossed, or nested by unique ids"
-    }
-    for index, term in enumerate(random):
-        name = term.group[0]
-        if len(term.group) > 1:
-            options[index, (name,)] = f"Do not nest {name}"
-        for outer in random:
-            if name not in outer.group and term.group[1:] != outer.group:
-                options[index, (name, *outer.group)] = f"Nest {name} within {outer.group_name}"
-    return options

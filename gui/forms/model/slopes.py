@@ -1,17 +1,40 @@
 """Keeping the random slopes in step with the predictors."""
 
+from weakref import WeakKeyDictionary
+
 from engine.data.dataset import Prepared
 from engine.design.editing import has_term
-from engine.design.support import maximal_term
+from engine.design.support import Support, maximal_term
 from engine.design.terms import Formula, RandomTerm, Term, in_order
 from engine.models.spec import ModelSpec
 
+Group = tuple[str, ...]
 
-def supported_slopes(model: ModelSpec, group: tuple[str, ...], data: Prepared) -> tuple[Term, ...]:
-    if any(name not in data.summaries for name in group):
-        return ()
-    terms = [term for term in model.formula.terms if all(variable.column in data.summaries for variable in term)]
-    return maximal_term(data.table, group, terms, model.has_single_trials).slopes
+# Each click asks about every slope again, and a `Support` remembers its answers for as long as the data live.
+_supports: WeakKeyDictionary[Prepared, dict[tuple[Group, bool], Support]] = WeakKeyDictionary()
+
+
+def _support(model: ModelSpec, group: Group, data: Prepared) -> Support | None:
+    known, key = _supports.setdefault(data, {}), (group, model.has_single_trials)
+    if key not in known and all(name in data.summaries for name in group):
+        known[key] = Support(data.table, *key)
+    return known.get(key)
+
+
+def _is_in(data: Prepared, term: Term) -> bool:
+    return all(variable.column in data.summaries for variable in term)
+
+
+def obstacle_to(slope: Term, model: ModelSpec, group: Group, data: Prepared) -> str:
+    support = _support(model, group, data)
+    return support.obstacle(slope) if support and _is_in(data, slope) else ""
+
+
+def supported_slopes(model: ModelSpec, group: Group, data: Prepared) -> tuple[Term, ...]:
+    terms = [term for term in model.formula.terms if _is_in(data, term)]
+    return (
+        maximal_term(data.table, group, terms, model.has_single_trials).slopes if _support(model, group, data) else ()
+    )
 
 
 def still_maximal(before: ModelSpec, formula: Formula, data: Prepared) -> Formula:

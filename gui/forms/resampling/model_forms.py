@@ -7,7 +7,7 @@ from engine.analyses.resampling.anova import AnovaAnalysis
 from engine.analyses.resampling.bootstrap import FEWEST_REPLICATES, MOST_REPLICATES, BootstrapAnalysis
 from engine.design.editing import without_column
 from gui.forms.fields import Check, Choice, ColumnChoice, Number
-from gui.forms.model.builder import ModelBuilder
+from gui.forms.model.builder import ModelBuilder, is_mixed
 
 LARGEST_SEED = 999_999_999
 
@@ -69,6 +69,6 @@ class BootstrapForm(ModelBuilder):
         self.add("Seed", "seed", Number(0, LARGEST_SEED), tip="The same seed gives the same result")
         tip = "Parametric likelihood-ratio tests. Each takes about twice as long as the intervals."
         self.add("", "test_fixed", Check("Test the fixed terms"), tip=tip)
-        self.add("", "test_random", Check("Test the random terms"), lambda spec: bool(spec.model.formula.random), tip)
+        self.add("", "test_random", Check("Test the random terms"), is_mixed, tip)
         self.add_model_rows()
         self.add_model_folds()

@@ -4,14 +4,15 @@ import re
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QRegularExpression
+from PySide6.QtCore import QRegularExpression, Qt
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from engine.data.dataset import Prepared
 from engine.models.study_plan import MOST_FACTORS, MOST_LEVELS, Plan, PlannedFactor
 from gui.forms.fields import ComboBox, Field, Line, Number
-from gui.widgets import clear, label
+from gui.forms.names import NameLabel
+from gui.widgets import clear
 
 ROLES = {"within": "Within both", "between_subjects": "Between subjects", "between_items": "Between items"}
 
@@ -63,7 +64,7 @@ class Factors(Field):
         self._plan, count = value, len(value.factors)
         for index, (levels, name, role) in enumerate(self.rows):
             factor = value.factors[index] if index < count else PlannedFactor("", 0)
-            options = {0: "None"} if index >= max(count - 1, 1) else {}
+            options = {0: "Remove" if index < count else "Add…"} if index >= max(count - 1, 1) else {}
             levels.fill(options | {n: f"{n} levels" for n in range(2, MOST_LEVELS + 1)}, factor.levels)
             name.display(factor.name, spec, data)
             role.fill(ROLES, factor.role)
@@ -92,7 +93,10 @@ class Probabilities(Field):
         self.boxes: list[Number] = []
         self._grid = QGridLayout(self.widget)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(3)
+        self._grid.setVerticalSpacing(3)
+        self._grid.setHorizontalSpacing(8)
+        for column in (1, 3):
+            self._grid.setColumnStretch(column, 1)
 
     def display(self, value: Plan, spec: Any, data: Prepared) -> None:
         self._plan = value
@@ -103,7 +107,8 @@ class Probabilities(Field):
                 box = Number(0.001, 0.999, 3, 0.01)
                 box.widget.setAccessibleName(f"Probability in {condition}")
                 box.edited.connect(partial(self._change, index))
-                self._grid.addWidget(label(condition), index // 2, index % 2 * 2)
+                title = NameLabel(condition, 90)
+                self._grid.addWidget(title, index // 2, index % 2 * 2, Qt.AlignmentFlag.AlignRight)
                 self._grid.addWidget(box.widget, index // 2, index % 2 * 2 + 1)
                 self.boxes.append(box)
         for box, probability in zip(self.boxes, value.probabilities, strict=False):

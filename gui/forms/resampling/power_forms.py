@@ -1,5 +1,6 @@
 """The forms of the two power analyses."""
 
+from functools import partial
 from typing import Any
 
 from engine.analyses.resampling.plan import PlanAnalysis
@@ -28,8 +29,7 @@ def _add_comparisons(form: AnalysisForm) -> None:
     form.add("", "simulation.anova", Check("Also run ANOVA and arcsine ANOVA"))
 
 
-def _add_simulation_fold(form: AnalysisForm) -> None:
-    form.fold("Simulation")
+def _add_simulation(form: AnalysisForm) -> None:
     form.add("Studies", "simulation.studies", Number(1, MOST_STUDIES, step=100), tip="Of each size")
     form.add(
         "Effect ×", "simulation.effect_share", Number(0, LARGEST_SHARE, 2, 0.1), tip="Multiplies the tested effect"
@@ -40,9 +40,8 @@ def _add_simulation_fold(form: AnalysisForm) -> None:
 
 
 def _fitted_terms(spec: Any, data: Prepared) -> dict[Any, str]:
-    return {spec.term if term == spec.tested else term: term_label(term) for term in spec.model.formula.terms} or {
-        spec.term: ""
-    }
+    terms = {spec.term if term == spec.tested else term: term_label(term) for term in spec.model.formula.terms}
+    return terms or {spec.term: ""}
 
 
 def _groups(spec: Any, data: Prepared) -> dict[str, str]:
@@ -68,7 +67,7 @@ class PowerForm(ModelBuilder):
         self.add("Items", "simulation.items", Sizes("As many as now"), lambda spec: len(spec.groups) > 1, SIZES_TIP)
         _add_comparisons(self)
         self.add_model_rows()
-        _add_simulation_fold(self)
+        self.fold("Simulation", partial(_add_simulation, self))
         self.add_model_folds()
 
     def adjust(self, path: str, spec: Any) -> Any:
@@ -88,11 +87,15 @@ class PlanForm(AnalysisForm):
         self.add("", "plan", Factors())
         self.heading("Probability in each condition")
         self.add("", "plan", Probabilities(), tip="For a typical subject and item")
+        self.heading("Test and sizes to try")
         self.add("Term", "term_index", Choice(_planned_terms))
         self.add("Subjects", "simulation.subjects", Sizes("20, 40, 60"), tip=SIZES_TIP)
         self.add("Items", "simulation.items", Sizes("16, 32"), tip=SIZES_TIP)
         _add_comparisons(self)
-        self.fold("Subjects and items")
+        self.fold("Subjects and items", self._add_units)
+        self.fold("Simulation", partial(_add_simulation, self))
+
+    def _add_units(self) -> None:
         for unit in ("Subject", "Item"):
             path = f"plan.by_{unit.lower()}"
             self.add(f"{unit} SD", f"{path}.intercept", Number(0, LARGEST_SD, 2, 0.1), tip="Of the overall log-odds")
@@ -101,4 +104,3 @@ class PlanForm(AnalysisForm):
         tip = "How often each subject meets each item, in successive conditions. 1 is a Latin square."
         self.add("Trials per item", "plan.meetings", Number(1, 1000), tip=tip)
         self.add("Analyse with", "random_part", Choice(RANDOM_PARTS))
-        _add_simulation_fold(self)

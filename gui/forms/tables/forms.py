@@ -35,10 +35,10 @@ class CountsForm(AnalysisForm):
         self.add("Counts", "counts", CountsChoice(), tip=COUNTS_TIP)
 
     def add_basis(self) -> None:
-        self.add("Test", "test", Choice(BASES), tip="The test on which the conclusion rests.")
+        self.add("Test", "test", Choice(BASES), tip="The test on which the conclusion rests")
 
     def add_steps(self) -> None:
-        self.add("", "steps", Check("Show the steps"), tip="Work the chi-square test by hand, as in a textbook.")
+        self.add("", "steps", Check("Show the steps"), tip="Work the chi-square test by hand, as in a textbook")
 
     def has_two(self, name: str) -> bool:
         return len(levels(name, self.data)) == 2
@@ -60,26 +60,29 @@ class CrosstabForm(CountsForm):
 
     def __init__(self) -> None:
         super().__init__()
-        self.add("Rows", "row", ColumnChoice(has_levels), tip="The groups to compare, such as the treatment.")
-        self.add("Columns", "column", ColumnChoice(has_levels), tip="The outcome.")
-        self.add("Layers", "layer", ColumnChoice(has_levels, none="None"), tip="A third variable to hold constant.")
+        self.add("Rows", "row", ColumnChoice(has_levels), tip="The groups to compare, such as the treatment")
+        self.add("Columns", "column", ColumnChoice(has_levels), tip="The outcome")
+        self.add("Layers", "layer", ColumnChoice(has_levels, none="None"), tip="A third variable to hold constant")
         self.add_counts()
         self.add(
             "Event",
             "event",
             LevelChoice("column", -1),
             lambda spec: self.has_two(spec.column) or bool(spec.event),
-            "The column whose odds and risk are reported.",
+            "The column whose odds and risk are reported",
         )
         self.add(
             "Baseline",
             "baseline",
             LevelChoice("row"),
             lambda spec: self.has_two(spec.row) or bool(spec.baseline),
-            "The row with which the other is compared.",
+            "The row with which the other is compared",
         )
         self.add_steps()
-        self.fold("Cells")
+        self.fold("Cells", self._add_cells)
+        self.fold("More statistics", self._add_statistics)
+
+    def _add_cells(self) -> None:
         for name, text in {
             "row_percent": "Row percentages",
             "column_percent": "Column percentages",
@@ -88,7 +91,8 @@ class CrosstabForm(CountsForm):
             "residuals": "Adjusted residuals",
         }.items():
             self.add("", f"output.{name}", Check(text))
-        self.fold("More statistics")
+
+    def _add_statistics(self) -> None:
         self.add_basis()
         for name, text in {
             "more_tests": "Fisher, Yates, z and more odds ratios",
@@ -129,7 +133,7 @@ class BinomialForm(CountsForm):
         self.add("Variable", "column", ColumnChoice(has_levels))
         self.add_counts()
         self.add("Event", "event", LevelChoice("column", -1), lambda spec: bool(spec.column))
-        self.add("Proportion", "proportion", Number(0.000001, 0.999999, 6, 0.05), tip="Under the null hypothesis.")
+        self.add("Proportion", "proportion", Number(0.000001, 0.999999, 6, 0.05), tip="Under the null hypothesis")
         sides = {"two-sided": "Different (two-sided)", "less": "Less", "greater": "Greater"}
         self.add("Alternative", "alternative", Choice(sides))
 
@@ -141,8 +145,8 @@ class PairedForm(CountsForm):
 
     def __init__(self) -> None:
         super().__init__()
-        self.add("First", "row", ColumnChoice(has_levels), tip="Such as the answer before, or the first rater's.")
-        self.add("Second", "column", ColumnChoice(has_levels), tip="The same units again, with the same labels.")
+        self.add("First", "row", ColumnChoice(has_levels), tip="Such as the answer before, or the first rater's")
+        self.add("Second", "column", ColumnChoice(has_levels), tip="The same units again, with the same labels")
         self.add_counts()
         self.add("Event", "event", LevelChoice("row", -1), lambda spec: self.has_two(spec.row) or bool(spec.event))
         self.add_basis()

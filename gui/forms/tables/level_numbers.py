@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
@@ -19,10 +19,8 @@ from engine.analyses.tables.base import LevelValues, parse_amount
 from engine.data.dataset import Prepared
 from engine.data.typed_table import MOST_LEVELS, ROW
 from engine.errors import InputError
-from gui.forms.fields import Field, levels
+from gui.forms.fields import MOST_IN_VIEW, Field, levels
 from gui.widgets import button, label
-
-MOST_VISIBLE_ROWS = 7
 
 
 class LevelNumbers(Field):
@@ -40,6 +38,8 @@ class LevelNumbers(Field):
         self.table.setAccessibleName(name)
         self.table.setHorizontalHeaderLabels(["Category", name])
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.setWordWrap(False)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(self.table.fontMetrics().height() + 8)
         self.table.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
@@ -78,7 +78,7 @@ class LevelNumbers(Field):
                         item.setFlags(Qt.ItemFlag.ItemIsEnabled)
                 item.setText(text)
         self.table.blockSignals(False)
-        rows = min(len(self._values), MOST_VISIBLE_ROWS) * self.table.verticalHeader().defaultSectionSize()
+        rows = min(len(self._values), MOST_IN_VIEW) * self.table.verticalHeader().defaultSectionSize()
         self.table.setFixedHeight(self.table.horizontalHeader().sizeHint().height() + rows + 4)
 
     def _edit(self, item: QTableWidgetItem) -> None:
@@ -88,9 +88,8 @@ class LevelNumbers(Field):
         except InputError as error:
             self.problem.setText(str(error))
             self.problem.show()
-            self.table.blockSignals(True)
-            item.setText(f"{self._values[level]:.6g}")
-            self.table.blockSignals(False)
+            with QSignalBlocker(self.table):
+                item.setText(f"{self._values[level]:.6g}")
         else:
             self._emit(level, number)
 
