@@ -26,7 +26,7 @@ from engine.results.formats import counted
 
 SEPARATORS = ("\t", ";", "|", ",")  # where two fit equally, the one that is rarer inside values wins
 # Any other code page would be taken for some short Western files: Cyrillic for "allá", and Korean for "enää".
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 LARGE_BYTES = 200_000  # from here on, pandas' reader is worth its set-up
 SAMPLE_BYTES = 2_000_000
 _NEVER = "\x1f"  # splits nothing
@@ -39,7 +39,7 @@ def as_utf8(data: bytes, reading: Reading) -> bytes:
     encoding = (
         reading.options.encoding or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data))["encoding"]
     )
-    reading.understood["encoding"] = encoding or ""
+    reading.understood["encoding"] = "utf-8" if encoding == "ascii" else encoding or ""  # which is part of it
     if not encoding:
         raise InputError("it is not a table in a format or a text encoding that LogitLab recognises.")
     try:
