@@ -4,8 +4,8 @@ import difflib
 import hashlib
 import itertools
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
-from typing import Literal
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,13 @@ def column(table: pd.DataFrame, name: str) -> pd.Series:
     if not isinstance(values, pd.Series):
         raise InputError(f'More than one column is called "{name}". Rename one of them.')
     return values
+
+
+def with_columns(table: pd.DataFrame, columns: Mapping[str, Any], position: int | None = None) -> pd.DataFrame:
+    """A new table with more columns, by default at the end. Assigning them draws a warning if the table is wide."""
+    position = table.shape[1] if position is None else position
+    added = pd.DataFrame(dict(columns), index=table.index, copy=False)
+    return pd.concat([table.iloc[:, :position], added, table.iloc[:, position:]], axis=1)
 
 
 def level_name(value: object) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Integers
-from engine.data.columns import as_factor, kind_of, level_name, natural_order, unused_name
+from engine.data.columns import as_factor, kind_of, level_name, natural_order, unused_name, with_columns
 from engine.data.dataset import Dataset, Prepared
 from engine.data.summary import MOST_LISTED_LEVELS
 from engine.data.typed_numbers import typed_number
@@ -118,9 +118,8 @@ def _free_name(dataset: Dataset, wanted: str) -> str:
 
 def with_column_inserted(dataset: Dataset, position: int, name: str = "column") -> Dataset:
     """It is empty, and takes the kind of what is first entered in it."""
-    raw = dataset.raw.copy(deep=False)
-    raw.insert(position, _free_name(dataset, name), np.full(len(raw), np.nan))
-    return replace(dataset, raw=raw)
+    blank = np.full(len(dataset.raw), np.nan)
+    return replace(dataset, raw=with_columns(dataset.raw, {_free_name(dataset, name): blank}, position))
 
 
 def without_columns(dataset: Dataset, names: Sequence[str]) -> Dataset:
@@ -151,9 +150,7 @@ def with_stored_columns(dataset: Dataset, prepared: Prepared, columns: pd.DataFr
     for name, values in columns.items():
         stored = np.full(len(dataset.raw), np.nan)
         stored[prepared.table.index] = values.to_numpy(dtype=float, na_value=np.nan)
-        raw = dataset.raw.copy(deep=False)
-        raw[_free_name(dataset, str(name))] = stored
-        dataset = replace(dataset, raw=raw)
+        dataset = replace(dataset, raw=with_columns(dataset.raw, {_free_name(dataset, str(name)): stored}))
     return dataset
 
 

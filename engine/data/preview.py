@@ -40,7 +40,9 @@ def preview(
         raise InputError(after.reports[-1].error or after.error)
 
     def arranged(table: pd.DataFrame) -> pd.DataFrame:
-        return table[[name for name in dict.fromkeys((*step.columns(), *table.columns)) if name in table.columns]]
+        return table[
+            [name for name in dict.fromkeys((*step.makes(), *step.columns(), *table.columns)) if name in table.columns]
+        ]
 
     removed = before.iloc[:0] if step.reshapes else before[~before.index.isin(after.table.index)]
     evidence = step.evidence(before)

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import pandas as pd
 
 from engine.arrays import Floats
-from engine.data.columns import as_factor, kind_of
+from engine.data.columns import as_factor, kind_of, with_columns
 from engine.data.typed_numbers import number_in
 from engine.results.formats import counted, listed
 from engine.spec import Column, Spec
@@ -93,8 +93,7 @@ def absent_levels(values: pd.Series, wanted: Iterable[str]) -> str:
 
 
 def with_column(table: pd.DataFrame, name: str, values: Floats | pd.Categorical, sentence: str) -> Applied:
-    table = table.copy(deep=False)
-    table[name] = values
+    table = with_columns(table, {name: values})
     if missing := int(table[name].isna().sum()):
         sentence += f" It is missing in {counted(missing, 'row')}."
     return Applied(table, sentence)

@@ -43,7 +43,7 @@ class Compute(ExpressionStep, frozen=True, kw_only=True, tag="compute"):
         return (self.name,)
 
     def suggested_names(self) -> dict[str, str]:
-        return {"name": "computed"}
+        return {"name": "result"}
 
     def label(self) -> str:
         return f"Compute {self.name} as {self.one_line}"

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 
-from engine.arrays import Floats, Integers
+from engine.arrays import Booleans, Floats, Integers
 from engine.data import groups
 from engine.data.columns import as_factor, as_numbers, column, factor_from, level_name
 from engine.data.simulated import simulated_trials
@@ -60,13 +60,16 @@ class Exclude(Step, frozen=True, kw_only=True, tag="exclude"):
         return "%" if self.statistic in ("percent", "missing") else ""
 
     @property
-    def _criterion(self) -> str:
-        summary = {
+    def _summary(self) -> str:
+        return {
             "percent": f'percentage of {self.measure} = "{self.level}"',
             "missing": f"percentage of missing {self.measure}",
             "rows": "number of observations",
         }.get(self.statistic, f"{STATISTICS[self.statistic].lower()} of {self.measure}")
-        return f"{summary} is {self.side} {level_name(float(self.threshold))}{self._unit}"
+
+    @property
+    def _criterion(self) -> str:
+        return f"{self._summary} is {self.side} {level_name(float(self.threshold))}{self._unit}"
 
     def label(self) -> str:
         return f"Exclude each {self.group} whose {self._criterion}"
@@ -80,7 +83,15 @@ class Exclude(Step, frozen=True, kw_only=True, tag="exclude"):
     def evidence(self, table: pd.DataFrame) -> pd.DataFrame:
         summaries = self.summaries(table).sort_values(ascending=self.side in ("below", "at most"), kind="stable")
         names = factor_from(np.arange(len(summaries)), summaries.index.tolist())
-        return pd.DataFrame({"Level": names, STATISTICS[self.statistic]: summaries.to_numpy()})
+        figures = summaries.round(1 if self._unit else 6).to_numpy()
+        decisions = factor_from(self._is_past(summaries).astype(int), ["kept", "excluded"])
+        headings = [self.group, self._summary[0].upper() + self._summary[1:], "Decision"]
+        return pd.DataFrame(dict(enumerate([names, figures, decisions]))).set_axis(headings, axis=1)
+
+    def _is_past(self, summaries: pd.Series) -> Booleans:
+        # Rounding error must not push a summary that is exactly at the threshold over it.
+        level = np.where(np.isclose(summaries, self.threshold, rtol=1e-12, atol=0), self.threshold, summaries)
+        return np.asarray(SIDES[self.side](level, self.threshold))
 
     def _summarise(self, table: pd.DataFrame, codes: Integers, weights: Floats) -> Floats:
         if self.statistic == "rows":
@@ -99,9 +110,7 @@ class Exclude(Step, frozen=True, kw_only=True, tag="exclude"):
 
     def apply(self, table: pd.DataFrame, tables: Tables) -> Applied:
         summaries = self.summaries(table)
-        # Rounding error must not push a summary that is exactly at the threshold over it.
-        level = np.where(np.isclose(summaries, self.threshold, rtol=1e-12, atol=0), self.threshold, summaries)
-        excluded = summaries[SIDES[self.side](level, self.threshold)]
+        excluded = summaries[self._is_past(summaries)]
         sentence = f"Excluded {len(excluded):,} of {counted(len(summaries), 'level')} of {self.group} whose "
         named = listed([f"{name} ({self._shown(value)})" for name, value in excluded.items()], MOST_NAMED)
         sentence += f"{self._criterion}: {named}." if len(excluded) else f"{self._criterion}."

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from engine.data.columns import as_factor, column, kind_of, level_name, numbers_in, regrouped, stacked
+from engine.data.columns import as_factor, column, kind_of, level_name, numbers_in, regrouped, stacked, with_columns
 from engine.data.groups import combinations
 from engine.data.simulated import simulated_trials
 from engine.data.steps.base import Applied, Step, Tables
@@ -76,9 +76,8 @@ class Join(Step, frozen=True, kw_only=True, tag="join"):
         matches = np.append(known, -1)[pd.Index(there[known]).get_indexer(pd.Index(here))]
         if len(table) and (matches < 0).all():
             raise InputError("No row has a match in the second table. Check that the keys are spelled alike.")
-        joined = table.copy(deep=False)
-        for pair in self.taken:
-            joined[pair.here] = other[pair.there].reset_index(drop=True).reindex(matches).set_axis(table.index)
+        taken = {pair.here: other[pair.there].array.take(matches, allow_fill=True) for pair in self.taken}
+        joined = with_columns(table, taken)
         sentence = f"Joined {self._what}."
         if (unmatched := np.flatnonzero(matches < 0)).size:
             distinct = unmatched[~pd.Index(here[unmatched]).duplicated() & (here[unmatched] >= 0)]

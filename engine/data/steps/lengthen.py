@@ -5,7 +5,8 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from engine.data.columns import as_factor, column, factor_from, kind_of, stacked
+from engine.arrays import Floats
+from engine.data.columns import as_factor, column, factor_from, kind_of, stacked, with_columns
 from engine.data.simulated import simulated_trials
 from engine.data.steps.base import Applied, Step, Tables
 from engine.errors import InputError
@@ -53,13 +54,15 @@ class Lengthen(Step, frozen=True, kw_only=True, tag="lengthen"):
                 f"The long table would have over {MOST_CELLS:,} cells. Delete columns that are not needed."
             )
         row, part = np.divmod(np.arange(rows * len(parts)), len(parts))
-        long = kept.take(row).reset_index(drop=True)
-        long[self.rows_to] = factor_from(row, [str(number + 1) for number in range(rows)])
-        long[self.names_to] = factor_from(part, labels)
+        made: dict[str, Floats | pd.Categorical] = {
+            self.rows_to: factor_from(row, [str(number + 1) for number in range(rows)]),
+            self.names_to: factor_from(part, labels),
+        }
         if all(kind_of(values) == "numeric" for values in parts):
-            long[self.values_to] = np.column_stack([x.to_numpy(dtype=float, na_value=np.nan) for x in parts]).ravel()
+            made[self.values_to] = np.column_stack([x.to_numpy(dtype=float, na_value=np.nan) for x in parts]).ravel()
         else:
-            long[self.values_to] = stacked([as_factor(values) for values in parts])[part * rows + row]
+            made[self.values_to] = stacked([as_factor(values) for values in parts])[part * rows + row]
+        long = with_columns(kept.take(row).reset_index(drop=True), made)
         return Applied(long, f"Stacked {listed(self.stack)} into {self.values_to}, labelled by {self.names_to}.")
 
     @classmethod

@@ -253,3 +253,20 @@ def test_a_word_among_numbers_is_named():
 def test_residuals_of_tiny_numbers():
     step = Residualise(column="looks", predictors=("age",), name="left")
     assert run(TRIALS.assign(looks=TRIALS["looks"] * 1e-300), step).account == run(TRIALS, step).account
+
+
+@every_step
+@pytest.mark.filterwarnings("error")
+def test_a_wide_table_draws_no_warning(kind):
+    table, step = kind.demonstration()
+    wide = pd.concat([table, pd.DataFrame({f"q{n}": np.ones(len(table)) for n in range(110)}, copy=False)], axis=1)
+    assert set(step.makes()) <= set(run(wide, step).table)
+
+
+def test_the_summary_of_an_exclusion_says_who_goes():
+    step = Exclude(group="id", measure="ok", level="1", threshold=50)
+    assert step.evidence(frame(id=list("aaabbb"), ok=[1, 1, 0, 1, 0, 0])).to_dict("list") == {
+        "id": ["b", "a"],
+        'Percentage of ok = "1"': [33.3, 66.7],
+        "Decision": ["excluded", "kept"],
+    }

@@ -216,7 +216,7 @@ def test_filter_exclusion_recoding_and_computing_by_mouse_alone(window):
     click_item(builder.values, '"object"')
     assert dialog.step.expression == 'age > 60 and clause == "object"'
     expected = (table["age"] > 60) & (table["clause"] == "object")
-    assert list(confirm(window, dialog).table["computed"] == "TRUE") == list(expected)
+    assert list(confirm(window, dialog).table["result"] == "TRUE") == list(expected)
 
 
 def test_every_form_shows_its_step_and_gives_it_back(window):
