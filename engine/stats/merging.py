@@ -28,6 +28,11 @@ def _digests(problem: Problem) -> Integers:
     return digests
 
 
+def _is_mostly_distinct(keys: Integers) -> bool:
+    """Sorting alone is ten times faster than also finding where each key came from."""
+    return bool(np.count_nonzero(np.diff(np.sort(keys))) >= WORTHWHILE * len(keys))
+
+
 @dataclass(frozen=True)
 class Merging:
     first_rows: Integers
@@ -41,10 +46,11 @@ class Merging:
         cells = np.zeros(len(problem.x), dtype=np.int64)
         for factor in problem.random:
             cells = cells * factor.n_groups + factor.groups
-        if np.count_nonzero(np.diff(np.sort(cells))) > WORTHWHILE * len(cells):
+        if _is_mostly_distinct(cells):
             return None
-        _, first_rows, merged_row = np.unique(_digests(problem), return_index=True, return_inverse=True)
-        return cls(first_rows, merged_row) if len(first_rows) <= WORTHWHILE * len(cells) else None
+        if _is_mostly_distinct(digests := _digests(problem)):
+            return None
+        return cls(*np.unique(digests, return_index=True, return_inverse=True)[1:])
 
     def suits(self, problem: Problem) -> bool:
         """Whether a variant of the problem, with other columns or outcomes, can be merged in the same way."""

@@ -173,6 +173,11 @@ class Evaluation:
             raise np.linalg.LinAlgError("the likelihood overflows")
 
     @property
+    def nudge(self) -> float:
+        """A step for differencing the gradient. It grows with huge counts, whose rounding would swamp a short one."""
+        return max(1e-6, 0.01 * float(np.sqrt(self.noise)))
+
+    @property
     def mode_slopes(self) -> tuple[Floats, Floats]:
         """The derivatives of s and of b in the parameters."""
         return self._second_order[:2]

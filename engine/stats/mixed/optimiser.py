@@ -16,7 +16,6 @@ MOST_ITERATIONS = 150
 CHEAP_ITERATIONS = 30  # a fit that needs more is far from Gaussian, and repays the exact Hessian
 CONVERGED = 1e-9  # twice the gain in log-likelihood that Newton's step still promises
 FLAT = 1e-6  # curvature below this counts as none
-NUDGE = 1e-6
 FIRST_RADIUS = 0.4
 LONGEST_LESSON = 3.0  # after a larger relative change, what was learnt no longer applies
 
@@ -65,10 +64,9 @@ def exact_hessian(evaluation: Evaluation, penalty: Penalty, task: str = "Standar
     for done, index in enumerate(moving):
         laplace.progress.report(task, done / len(moving))
         step = np.zeros(len(jacobian))
-        step[index] = NUDGE
-        columns[:, index] = (
-            laplace.nudged(evaluation, parameters.stepped(step)).gradient - evaluation.gradient
-        ) / NUDGE
+        step[index] = evaluation.nudge
+        change = laplace.nudged(evaluation, parameters.stepped(step)).gradient - evaluation.gradient
+        columns[:, index] = change / evaluation.nudge
     return in_step(evaluation, penalty, jacobian, columns)
 
 

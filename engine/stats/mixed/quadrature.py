@@ -23,7 +23,6 @@ from engine.stats.problem import RandomEffects
 MOST_POINTS = 100
 MOST_NODES = 4000
 CELLS_AT_ONCE = 200_000  # nodes x rows
-NUDGE = 1e-5
 
 
 @dataclass(frozen=True)
@@ -155,10 +154,10 @@ class Quadrature:
         return None
 
     def hessian(self, at: Integral) -> Floats:
-        columns = []
-        for index, step in enumerate(NUDGE * np.eye(len(at.step))):
+        columns, nudge = [], max(1e-5, at.laplace.nudge)
+        for index, step in enumerate(nudge * np.eye(len(at.step))):
             self.origin.laplace.progress.report("Standard errors", index / len(at.step))
-            columns.append((self.evaluate(at.step + step, at.laplace).gradient - at.gradient) / NUDGE)
+            columns.append((self.evaluate(at.step + step, at.laplace).gradient - at.gradient) / nudge)
         return np.asarray((np.array(columns) + np.array(columns).T) / 2)
 
 
