@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -11,7 +12,9 @@ from PySide6.QtGui import QImageReader
 
 from engine import self_checks
 from engine.data.readers import FORMATS
+from engine.project.examples import examples
 from resources.installer import icons, packages
+from resources.licences import third_party_licences
 
 
 @pytest.fixture
@@ -76,3 +79,11 @@ def test_the_self_test_notices_a_job_that_was_not_parallel(monkeypatch, tmp_path
     monkeypatch.setattr("engine.parallel._run_in_workers", lambda *arguments: None)
     with pytest.raises(RuntimeError, match="worker processes"):
         dict(self_checks.engine_checks(tmp_path))["A parallel job"]()
+
+
+def test_an_example_under_the_gpl_ships_with_that_licence():
+    licences = third_party_licences()
+    versions = {example.file: re.findall(r"GPL-(\d)", example.credit) for example in examples()}
+    assert versions["arthritis.csv"] == ["2"]
+    for file in filter(versions.get, versions):
+        assert file in licences and all(f"\nGPL-{version}.0\n====" in licences for version in versions[file])

@@ -26,7 +26,7 @@ def third_party_licences() -> str:
     return "".join(
         [
             f"LogitLab is built on these libraries. Their licences follow in full.\n\n{summary}\n",
-            section("Qt, the icon fonts and Python's own libraries", [HERE / "NOTICE.txt"]),
+            section("Qt, the icon fonts, Python's own libraries and the example data", [HERE / "NOTICE.txt"]),
             section(f"Python {platform.python_version()}", python[:1]),
             *(section(f"{library.name} {library.version}", _licence_files(library)) for library in found),
             *(section(path.stem, [path]) for path in sorted(HERE.glob("*-[0-9].[0-9].txt"))),
