@@ -1,7 +1,7 @@
-"""Putting the keyboard's focus where the user will want it."""
+"""Moving the keyboard's focus."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QScrollArea, QWidget
 
 
 def focus_first(part: QWidget) -> bool:
@@ -12,3 +12,11 @@ def focus_first(part: QWidget) -> bool:
             widget.setFocus(Qt.FocusReason.TabFocusReason)
             return True
     return False
+
+
+def finish_typing() -> None:
+    """Hand in a half-typed cell or field, as leaving it would. Shortcuts and the toolbar do not take the focus."""
+    typing = QApplication.focusWidget()
+    if isinstance(typing, QLineEdit | QAbstractSpinBox) and (around := typing.parentWidget()):
+        typing.clearFocus()
+        (typing if typing.isVisible() else around).setFocus()  # a cell's editor has closed

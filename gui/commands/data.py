@@ -3,11 +3,8 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QCursor
-
 from engine.data.edits import blank_table
 from engine.data.steps import registry
-from gui import theme
 from gui.commands import Commands
 from gui.commands.files import FileCommands
 from gui.data.steps import form_kinds
@@ -22,6 +19,8 @@ class DataCommands(Commands):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         page, menu = window.data_page, window.menus["Data"]
+        files = window.findChild(FileCommands)
+        assert files is not None
         self.starters = []
         section = None
         for kind in registry().values():
@@ -34,10 +33,7 @@ class DataCommands(Commands):
             self.starters.append(action)
         menu.addSeparator()
         window.add_action("Data", "&New empty data set", self.start_empty, icon="mdi6.table-plus")
-        replay = QAction(theme.icon("mdi6.replay"), "Replay on new data", self)
-        replay.setToolTip("Replace the data with another file or folder, keeping the steps and analyses")
-        replay.triggered.connect(lambda: window.commands(FileCommands).replacer.popup(QCursor.pos()))
-        page.steps.add_button(replay, with_text=True)
+        page.steps.replay.setMenu(files.replacer)
 
     def start_empty(self) -> None:
         self.session.add_dataset("New data", blank_table())

@@ -14,6 +14,7 @@ from engine.project.snapshot import KeyedResult, Project
 from gui.commands import Commands
 from gui.commands.files import FileCommands
 from gui.errors import Answers, Role, ask, show_error
+from gui.focus import finish_typing
 from gui.output.saving import ask_for_path
 from gui.recent import RecentMenu
 from gui.recovery import Autosaver, Copy, abandoned_copy
@@ -39,6 +40,7 @@ class ProjectCommands(Commands):
         self._seen_results: set[tuple[str, str]] = set()
         self._after_save: Then | None = None
         self._may_discard = False
+        self._edits = window.data_page.grid.queue
 
         files, menu = window.findChild(FileCommands), window.menus["File"]
         assert files is not None
@@ -134,6 +136,10 @@ class ProjectCommands(Commands):
             self._save(path.absolute(), then)
 
     def _save(self, path: Path, then: Then | None) -> None:
+        finish_typing()
+        self._edits.when_idle(partial(self._write, path, then))
+
+    def _write(self, path: Path, then: Then | None) -> None:
         state, history = self._state(), self.session.history
         self._after_save = then
 
@@ -156,7 +162,10 @@ class ProjectCommands(Commands):
 
     def _guard(self, then: Then) -> None:
         """Go on only when the work is saved, or the user has given it up."""
-        if self.session.data_worker.has(_SAVE):
+        finish_typing()
+        if self._edits.busy:
+            self._edits.when_idle(partial(self._guard, then))
+        elif self.session.data_worker.has(_SAVE):
             self._after_save = then
         elif self.modified:
             answers: Answers = {
@@ -169,7 +178,8 @@ class ProjectCommands(Commands):
             then()
 
     def may_close(self) -> bool:
-        if not self._may_discard and (self.modified or self.session.data_worker.has(_SAVE)):
+        finish_typing()
+        if not self._may_discard and (self.modified or self._edits.busy or self.session.data_worker.has(_SAVE)):
             self._guard(lambda: QTimer.singleShot(0, self, self._close))
             return False
         self._drop_copy()

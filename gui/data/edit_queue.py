@@ -54,6 +54,14 @@ class EditQueue(QObject):
         )
         return True
 
+    def when_idle(self, then: Callable[[], object]) -> None:
+        """Once the edits so far are in the project. Cancel drops this along with them."""
+        if self.busy:
+            worker = self._session.data_worker
+            worker.submit("Editing data", lambda progress: None, lambda _: self.when_idle(then), lambda _: None)
+        else:
+            then()
+
     def _start(self, project: Project) -> None:
         change = self._edits[0].change
         self._session.data_worker.submit(

@@ -18,6 +18,7 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 Role = Qt.ItemDataRole
 
+LONG_TEXT = 20  # characters, above which a cell may be cut short
 KIND_WORDS: dict[Kind, str] = {"numeric": "numbers", "nominal": "categories", "ordinal": "ordered categories"}
 
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -112,6 +113,8 @@ class GridModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role in (Role.DisplayRole, Role.EditRole):
             return self.text(index.row(), index.column(), exact=role == Role.EditRole)
+        if role == Role.ToolTipRole and len(text := self.text(index.row(), index.column())) > LONG_TEXT:
+            return tooltip(text[:1000])
         return None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:

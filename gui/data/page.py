@@ -1,41 +1,22 @@
 """The Data tab: the grid, with its notices above and the preparation steps below."""
 
-from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QMenu, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from engine.data.steps.base import Step
 from engine.project.variables import raw_values, with_variants_merged
 from engine.results.formats import counted, listed
 from gui import theme
+from gui.data.parts import Banner, tool_button
 from gui.data.sheet import Sheet
 from gui.data.sheet_edits import SheetEdits
 from gui.data.steps.dialog import StepDialog
 from gui.data.steps.step_list import StepList
 from gui.data.variable_dialog import VariableDialog
 from gui.state import Session
-from gui.widgets import button, label
-
-
-class Banner(QFrame):
-    """A sentence with buttons. It is hidden while it has nothing to say."""
-
-    def __init__(self, look: str, buttons: Mapping[str, Callable[[], object]]) -> None:
-        super().__init__()
-        self.setProperty("look", look)
-        self.message = label()
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(8, 4, 6, 4)
-        layout.addWidget(self.message, 1)
-        for text, slot in buttons.items():
-            layout.addWidget(button(text, slot))
-        self.hide()
-
-    def say(self, text: str = "") -> None:
-        self.message.setText(text[:400])
-        self.setVisible(bool(text))
+from gui.widgets import label
 
 
 class DataPage(QWidget):
@@ -66,17 +47,18 @@ class DataPage(QWidget):
         self.setFocusProxy(self.grid)
         self.grid.said.connect(self.notice.say)
         self.grid.shown.connect(self._refresh)
+        self.grid.shown.connect(self.matches.clear)
         self.grid.found.connect(lambda count: self.matches.setText(counted(count, "match", "matches")))
         self.grid.horizontalHeader().sectionDoubleClicked.connect(self._on_heading)
         self.steps.edit_requested.connect(self.edit_step)
 
     def _bar(self) -> QWidget:
-        add = _tool("Add a step", "mdi6.playlist-plus")
+        add = tool_button("Add a step", "mdi6.playlist-plus")
         add.setMenu(self.step_menu)
         add.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        variables = _tool("Variables", "mdi6.tag-edit-outline")
+        variables = tool_button("Variables", "mdi6.tag-edit-outline")
         variables.clicked.connect(lambda: self.edit_variable())
-        self._views = [_tool("Prepared"), _tool("Original")]
+        self._views = [tool_button("Prepared"), tool_button("Original")]
         for original, view in enumerate(self._views):
             view.setCheckable(True)
             view.setToolTip("The data before any step" if original else "The data as analyses see it")
@@ -181,13 +163,3 @@ class DataPage(QWidget):
             self.grid.search(text, step)
         else:
             self.search.setFocus()
-
-
-def _tool(text: str, icon: str = "") -> QToolButton:
-    tool = QToolButton(autoRaise=True)
-    tool.setText(text)
-    tool.setAccessibleName(text)
-    if icon:
-        tool.setIcon(theme.icon(icon))
-        tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    return tool

@@ -8,6 +8,7 @@ from engine.data.dataset import StepReport
 from engine.data.steps.base import Step
 from engine.project.variables import with_steps
 from gui import theme
+from gui.data.parts import tool_button
 from gui.data.steps import form_kinds
 from gui.state import Session
 from gui.widgets import label
@@ -30,10 +31,10 @@ class StepList(QWidget):
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._bar = QHBoxLayout()
-        self._bar.setContentsMargins(8, 2, 4, 2)
-        self._bar.setSpacing(0)
-        self._bar.addWidget(label("Preparation steps", "heading", wrap=False), 1)
+        bar = QHBoxLayout()
+        bar.setContentsMargins(8, 2, 4, 2)
+        bar.setSpacing(0)
+        bar.addWidget(label("Preparation steps", "heading", wrap=False), 1)
         for text, icon, keys, slot in (
             ("Edit step", "mdi6.pencil-outline", "Return", self._edit),
             ("Move up", "mdi6.arrow-up", "Ctrl+Up", lambda: self._move(-1)),
@@ -45,25 +46,24 @@ class StepList(QWidget):
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             action.triggered.connect(slot)
             self.list.addAction(action)
-            self.add_button(action)
+            widget = QToolButton(autoRaise=True)
+            widget.setDefaultAction(action)
+            widget.setAccessibleName(text)
+            bar.addWidget(widget)
+        self.replay = tool_button("Replay on new data", "mdi6.replay")  # the commands give it its menu
+        self.replay.setToolTip("Replace the data with another file or folder, keeping the steps and analyses")
+        self.replay.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        bar.addWidget(self.replay)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addLayout(self._bar)
+        layout.addLayout(bar)
         layout.addWidget(self.list)
         self.list.itemChanged.connect(self._on_ticked)
         self.list.itemDoubleClicked.connect(self._edit)
         self.list.currentRowChanged.connect(self._enable)
         session.changed.connect(self._refresh)
         self.hide()
-
-    def add_button(self, action: QAction, *, with_text: bool = False) -> None:
-        widget = QToolButton(autoRaise=True)
-        widget.setDefaultAction(action)
-        widget.setAccessibleName(action.iconText())
-        if with_text:
-            widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._bar.addWidget(widget)
 
     def _refresh(self) -> None:
         dataset = self._session.dataset

@@ -79,8 +79,9 @@ class CountModel(QAbstractTableModel):
             return f"{self._cells[i, j]:.0f}"
         if role == DETAIL and not is_label:
             return self._detail(i, j)
-        if role == Role.AccessibleDescriptionRole and not is_label:
-            return f"{index.sibling(i + 1, 0).data()}, {index.sibling(0, j + 1).data()}. {self._detail(i, j)}"
+        if role in (Role.AccessibleDescriptionRole, Role.ToolTipRole) and not is_label:
+            text = f"{index.sibling(i + 1, 0).data()}, {index.sibling(0, j + 1).data()}. {self._detail(i, j)}"
+            return tooltip(text) if role == Role.ToolTipRole else text  # the labels may have scrolled out of sight
         if role == Role.TextAlignmentRole:
             across = Qt.AlignmentFlag.AlignLeft if j < 0 else Qt.AlignmentFlag.AlignHCenter
             is_two_lines = i >= 0 and (self._percent or self._expected.size)

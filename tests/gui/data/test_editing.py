@@ -19,8 +19,11 @@ from engine.data.steps.scale import Scale
 from engine.design.terms import Formula
 from engine.errors import InputError
 from engine.models.spec import ModelSpec
+from engine.progress import Progress
+from engine.project.archive import load_project
 from engine.project.variables import with_column_renamed, with_steps
-from tests.driving import choose, click, click_item, find_button, menu_action, settle
+from gui.commands.project import ProjectCommands
+from tests.driving import choose, click, click_item, find_button, menu_action, open_dialog, settle
 
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 NO_B = Filter(conditions=(Condition("word", "in", ("b",)),))
@@ -120,6 +123,7 @@ def test_finding_and_revealing_rows(window):
     do(window, "Edit", "Find previous")
     assert grid.currentIndex().row() == 319
     do(window, "Data", "Sort descending")
+    assert not window.data_page.matches.text()  # the count belonged to what was shown before
     window.session.rows_requested.emit([0, 1, 304])
     assert list(grid.selected()[0]) == [0, 304, 305]
 
@@ -364,3 +368,20 @@ def test_the_keyboard_gets_out_of_every_grid(window):
     QTest.keyClick(dialog.focusWidget(), Key.Key_Tab)
     assert dialog.focusWidget().text() == "Cancel"
     dialog.reject()
+
+
+def test_a_half_typed_cell_is_saved_and_holds_up_closing(window, tmp_path):
+    grid, project = start(window, small()), window.commands(ProjectCommands)
+    project.path = tmp_path / "study.logitlab"
+    click_cell(grid, 0, 1)
+    type_in("42")
+    QTest.keyClick(window.focusWidget(), Key.Key_S, CONTROL)
+    settle(window)
+    (saved,) = load_project(project.path, Progress())[0].datasets.values()
+    assert saved.raw["x"][0] == 42 and grid.hasFocus() and not project.modified
+    type_in("7")
+    window.close()
+    settle(window)
+    question = open_dialog(window)
+    assert "Save the changes" in question.text()
+    click(find_button(question, "Cancel"))
