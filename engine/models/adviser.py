@@ -175,12 +175,17 @@ def simplify(data: pd.DataFrame, spec: ModelSpec, criterion: Criterion, alpha: f
         while True:
             if (kept_correlations := search.take_best(_correlation_changes(search.formula, False))) is None:
                 continue
-            if (kept_slopes := search.take_best(slope_removals(search.formula))) is not None:
+            if (kept_slopes := search.take_best(_removals(search))) is not None:
                 break
         search.steps += [*kept_correlations, *kept_slopes]
         while (not_restored := search.take_best(_restorations(search))) is None:
             pass
     return search.steps + not_restored
+
+
+def _removals(search: _Search) -> Iterator[Change]:
+    """Not of the only random effect that is left."""
+    return (change for change in slope_removals(search.formula) if change.formula.random)
 
 
 def _restorations(search: _Search) -> Iterator[Change]:

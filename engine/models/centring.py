@@ -11,7 +11,7 @@ from engine.models.spec import ModelSpec
 NEAR_ZERO = 0.1  # a mean within this many SDs of zero is left as it is
 
 
-def _is_hierarchical(terms: tuple[Term, ...], intercept: bool) -> bool:
+def is_hierarchical(terms: tuple[Term, ...], intercept: bool) -> bool:
     return intercept and all(has_term(terms, lower) for term in terms for lower in factorial(term))
 
 
@@ -21,7 +21,7 @@ def centred(model: Model, formula: Formula) -> ModelSpec:
     for coding in spec.codings:
         if coding.scheme == "treatment" and coding.column != formula.outcome:
             spec = spec.with_coding(coding.but(scheme="half"))
-    if not _is_hierarchical(formula.terms, formula.intercept):
+    if not is_hierarchical(formula.terms, formula.intercept):
         return spec
     slopes = [slope for term in formula.random for slope in term.slopes]
     for variable in variables_of([*(term for term in formula.terms if len(term) > 1), *slopes]):

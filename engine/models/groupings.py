@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.arrays import Booleans, Floats
+from engine.arrays import Booleans
 from engine.design.frame import Frame
 from engine.design.matrices import Design, Encoder, Settings
 from engine.design.terms import RandomTerm, Term, Variable
@@ -48,9 +48,6 @@ class Grouping:
 
     def _kept(self, items: list[T]) -> list[T]:
         return [item for item, kept in zip(items, self.kept, strict=True) if kept]
-
-    def matrix(self, settings: Settings, n_rows: int) -> Floats:
-        return np.hstack([design.matrix(settings, n_rows) for design in self.designs])[:, self.kept]
 
 
 def make_groupings(

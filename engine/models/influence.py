@@ -11,11 +11,10 @@ from engine.models.grids import Grid
 from engine.models.predictions import CELLS_AT_ONCE, Response
 from engine.progress import Progress
 from engine.stats.information import weighted_products
+from engine.stats.mixed.absorbing import absorb_groups
 from engine.stats.residuals import has_categories, pearson_residuals
-from engine.stats.simulation import covariance_root
 from engine.stats.whitening import whiten
 
-MOST_RANDOM_EFFECTS = 20_000
 FITS_ITSELF = 1 - 1e-8  # an observation with this leverage has a parameter to itself
 
 
@@ -35,7 +34,7 @@ def influence(fit: FittedModel, progress: Progress) -> Influence:
     x = whiten(fit.model.problem.x, family.sizes)[0]
     information, of_groups = weighted_products(x, weight), np.zeros(len(x))
     if fit.is_mixed:
-        x, absorbed, of_groups = _without_groups(fit, x, weight, progress)
+        x, absorbed, of_groups = absorb_groups(fit.model.problem.random, fit.estimate.groups, x, weight, progress)
         information -= absorbed
     fixed = np.einsum("np,np->n", x @ np.linalg.pinv(information, hermitian=True), x) * weight / family.counts
     leverage = np.minimum(fixed + of_groups * weight / family.counts, 1)
@@ -44,36 +43,6 @@ def influence(fit: FittedModel, progress: Progress) -> Influence:
         squares /= fit.sigma**2
     left = np.where(leverage < FITS_ITSELF, 1 - leverage, np.nan)
     return Influence(leverage, squares * fixed / (x.shape[1] * left**2))
-
-
-def _without_groups(fit: FittedModel, x: Floats, weight: Floats, progress: Progress) -> tuple[Floats, Floats, Floats]:
-    """With Z for effects of unit variance, D = Z'WZ + I and B = Z'WX: X - Z D⁻¹ B, B' D⁻¹ B and diag(Z D⁻¹ Z')."""
-    from scipy import sparse
-    from scipy.sparse.linalg import splu
-
-    places, entries, size = [], [], 0
-    for effects, group in zip(fit.model.problem.random, fit.estimate.groups, strict=True):
-        q = effects.z.shape[1]
-        places.append(size + effects.groups[:, None] * q + np.arange(q))
-        entries.append(effects.z @ covariance_root(group.covariance))
-        size += q * effects.n_groups
-    if size > MOST_RANDOM_EFFECTS:
-        raise InputError(f"Leverage is limited to {MOST_RANDOM_EFFECTS:,} random effects, and there are {size:,}.")
-    place, entry = np.hstack(places), np.hstack(entries)
-    starts = np.arange(len(x) + 1) * place.shape[1]
-    z = sparse.csr_array((entry.ravel(), place.ravel(), starts), shape=(len(x), size)).tocsc()
-    weighted = z.T @ sparse.diags_array(weight)
-    factor = splu(sparse.csc_array(weighted @ z + sparse.eye_array(size)), "MMD_AT_PLUS_A", diag_pivot_thresh=0)
-    diagonal, step = np.zeros(len(x)), max(CELLS_AT_ONCE // size, 1)
-    for start in range(0, size, step):
-        progress.report("Working out leverage", start / size)
-        own = z[:, start : start + step].tocoo()
-        inverse = factor.solve(np.eye(size, own.shape[1], -start))
-        products = (inverse[place[own.row], own.col[:, None]] * entry[own.row]).sum(axis=1)
-        np.add.at(diagonal, own.row, own.data * products)
-    cross = weighted @ x
-    solved = factor.solve(cross)
-    return x - z @ solved, cross.T @ solved, diagonal
 
 
 def _of_categories(fit: FittedModel, progress: Progress) -> Influence:

@@ -1,11 +1,10 @@
 """Predictions for values that the user types."""
 
-import math
-import re
 from typing import Any
 
 from engine.analyses.model.prediction_tables import combinations, held_constant, prediction_tables, require_predictors
 from engine.analyses.model.vocabulary import value_name
+from engine.data.typed_numbers import typed_numbers
 from engine.errors import InputError
 from engine.models.fitted import FittedModel
 from engine.models.grids import make_grid
@@ -45,20 +44,10 @@ class TypedValues(Spec, frozen=True):
         return TypedValues(tuple(Typed(name, given) for name, given in chosen.items() if given is not None))
 
 
-def _numbers(column: str, texts: tuple[str, ...]) -> list[float]:
-    """Spaces or semicolons part the numbers, since a comma may be a decimal mark."""
-    numbers = []
-    for word in filter(None, re.split(r",?[\s;]+|,$", " ".join(texts))):
-        if re.fullmatch(r"[-−]?[1-9]\d{0,2},\d{3}", word):
-            raise InputError(f'"{word}" could be read in two ways. Type it with a decimal point, or without the comma.')
-        try:
-            numbers.append(float(word.replace(",", ".").replace("−", "-")))
-        except ValueError:
-            numbers.append(math.nan)
-        if not abs(numbers[-1]) <= LARGEST_VALUE:
-            raise InputError(f'"{word}" is not a number that "{column}" can take. Put spaces between numbers.')
-    if not numbers:
-        raise InputError(f'Type a number for "{column}".')
+def _numbers(column: str, texts: tuple[str, ...]) -> tuple[float, ...]:
+    numbers = typed_numbers(" ".join(texts))
+    if not numbers or max(map(abs, numbers)) > LARGEST_VALUE:
+        raise InputError(f'Type numbers below 10³⁰ for "{column}", with spaces between them.')
     return numbers
 
 

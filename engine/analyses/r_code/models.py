@@ -109,7 +109,7 @@ def _differences(fit: FittedModel, fitter: Fitter) -> list[str]:
     return notes
 
 
-def fitting(fit: FittedModel) -> tuple[Setup, list[str]]:
+def fit_lines(fit: FittedModel) -> tuple[Setup, list[str]]:
     """The lines that leave the coefficients in `estimates` and the model, or its penalised likelihood, in `fit`."""
     setup, fitter = Setup(fit), fitter_of(fit)
     weights = setup.weights and f"weights = {setup.weights}"
@@ -166,12 +166,9 @@ def term_tests(setup: Setup, wanted: Inference = USUAL_TESTS) -> list[str]:
     function = fitter_of(fit).function
     if function not in (("lm", "glm") if fit.is_robust else ("lm", "glm", "glm.nb", "lmer", "glmer", "glmmTMB")):
         return [*lines, differs("car::Anova does not give these Wald tests for this kind of model.")]
-    options = ', test.statistic = "Wald"' * function.startswith("glm.") + ', test.statistic = "Wald"' * (
-        function == "glm"
-    )
-    options += f", vcov. = {_covariance(fit, 'tested')}" * fit.is_robust + ", singular.ok = TRUE" * (
-        not fit.model.kept.all()
-    )
+    options = ', test.statistic = "Wald"' * (function in ("glm", "glm.nb"))
+    options += f", vcov. = {_covariance(fit, 'tested')}" * fit.is_robust
+    options += ", singular.ok = TRUE" * (not fit.model.kept.all())
     tested = f"fit_with({setup.formula()})" if wanted.test_type == "III" else "fit"
     return [
         *lines,
@@ -233,7 +230,7 @@ def _means(setup: Setup, extras: Extras) -> list[str]:
 
 @statements.register
 def _model(analysis: ModelAnalysis, data: pd.DataFrame, progress: Progress) -> list[str]:
-    setup, lines = fitting(fit_model(data, analysis.model, progress))
+    setup, lines = fit_lines(fit_model(data, analysis.model, progress))
     if analysis.model.intervals == "profile" and fitter_of(setup.fit).function in ("glm", "clm", "glmer"):
         lines += ["print(confint(fit))  # from the profile likelihood"] * (not setup.fit.penalised)
     return [*lines, *_means(setup, analysis.extras), *term_tests(setup, analysis.inference)]
@@ -242,7 +239,7 @@ def _model(analysis: ModelAnalysis, data: pd.DataFrame, progress: Progress) -> l
 @statements.register
 def _built_on_a_model(analysis: ModelBased, data: pd.DataFrame, progress: Progress) -> list[str]:
     note = differs(f'R has no function for "{analysis.title}". This script fits the model that it starts from.')
-    return [note, *fitting(fit_model(data, analysis.model, progress))[1]]
+    return [note, *fit_lines(fit_model(data, analysis.model, progress))[1]]
 
 
 @statements.register
@@ -250,7 +247,7 @@ def _comparison(analysis: ModelComparison, data: pd.DataFrame, progress: Progres
     fits = fit_together(data, analysis.models, progress)
     lines = ["whole <- d", "fits <- list()"]
     for index, fit in enumerate(fits, 1):
-        lines += [heading(f"Model {index}"), "d <- whole", *fitting(fit)[1]]
+        lines += [heading(f"Model {index}"), "d <- whole", *fit_lines(fit)[1]]
         lines += [f"fits[[{index}]] <- fit"] * (not fit.penalised)
     lines.append(heading("Models, and tests of nested models"))
     if fits[0].penalised:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from engine.analyses.r_code.model_setup import Setup
-from engine.analyses.r_code.models import fitter_of, fitting, term_tests
+from engine.analyses.r_code.models import fit_lines, fitter_of, term_tests
 from engine.analyses.r_code.script import statements
 from engine.analyses.r_code.syntax import comment, differs, heading, shown, string, vector
 from engine.analyses.resampling.adviser import AdviserAnalysis
@@ -75,8 +75,8 @@ def _f_tests(analysis: AnovaAnalysis, experiment: Experiment, setup: Setup) -> l
 @statements.register
 def _anova(analysis: AnovaAnalysis, data: pd.DataFrame, progress: Progress) -> list[str]:
     experiment = analysis.experiment(data)
-    ordinary, first = fitting(fit_model(data, experiment.model.spec, progress))
-    mixed, second = fitting(fit_model(data, analysis.mixed_spec(data, experiment), progress))
+    ordinary, first = fit_lines(fit_model(data, experiment.model.spec, progress))
+    mixed, second = fit_lines(fit_model(data, analysis.mixed_spec(data, experiment), progress))
     return [
         "whole <- d",
         *[heading("Ordinary logit"), *first, *term_tests(ordinary)],
@@ -89,7 +89,7 @@ def _anova(analysis: AnovaAnalysis, data: pd.DataFrame, progress: Progress) -> l
 def _adviser(analysis: AdviserAnalysis, data: pd.DataFrame, progress: Progress) -> list[str]:
     start = starting_model(data, analysis.model, analysis.start == "maximal", analysis.centre)
     steps = simplify(data, start, analysis.criterion, analysis.alpha, progress)
-    setup, lines = fitting([step.fit for step in steps if step.taken][-1])
+    setup, lines = fit_lines([step.fit for step in steps if step.taken][-1])
     note = differs("R has no function for this search. The script fits the model that the search ended with.")
     return [note, *lines, *term_tests(setup)]
 
@@ -97,7 +97,7 @@ def _adviser(analysis: AdviserAnalysis, data: pd.DataFrame, progress: Progress) 
 @statements.register
 def _bootstrap(analysis: BootstrapAnalysis, data: pd.DataFrame, progress: Progress) -> list[str]:
     fit = fit_model(data, analysis.model, progress)
-    lines = [*fitting(fit)[1], heading("Bootstrap intervals")]
+    lines = [*fit_lines(fit)[1], heading("Bootstrap intervals")]
     if analysis.scheme != "parametric" or fit.penalised or fitter_of(fit).package != "lme4":
         return [*lines, differs("R has no function for this bootstrap, so the script only fits the model.")]
     return [

@@ -38,6 +38,7 @@ from engine.design.frame import Factor
 from engine.design.terms import Formula, Term, term_label
 from engine.errors import InputError
 from engine.models.adviser import maximal_random
+from engine.models.centring import is_hierarchical
 from engine.models.factorial import Experiment
 from engine.models.fitted import FittedModel, fit_model, fitting
 from engine.models.setup import set_up
@@ -83,6 +84,8 @@ class AnovaAnalysis(ModelBased, frozen=True, tag="anova"):
         units, formula = tuple(filter(None, (self.subject, self.item))), self.model.formula.but(random=())
         if self.subject == self.item or set(units) & set(formula.columns()):
             raise InputError("Subjects and items must be columns of their own, not used for anything else.")
+        if not is_hierarchical(formula.terms, intercept=True):
+            raise InputError("ANOVA tests an interaction beside all its parts. Add the missing ones, as a * b does.")
         complete = (*self.model.columns(), *units)
         spec = self.model.but(formula=formula, link=None, complete_in=complete, robust=False, cluster="")
         experiment = Experiment(set_up(data, spec))

@@ -1,6 +1,6 @@
 """What the analyses of counts share: their options, and the choice between chi-square and an exact test."""
 
-import math
+import re
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from engine.analyses.base import Analysis
 from engine.arrays import Floats
+from engine.data.typed_numbers import typed_amount
 from engine.errors import InputError
 from engine.results.formats import listed
 from engine.spec import Column, Spec
@@ -23,9 +24,9 @@ class LevelValues(Spec, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> "LevelValues":
-        """From text such as "low=1, high=3/2"."""
-        parts = (part.rpartition("=") for part in text.split(","))
-        return cls(tuple((level.strip(), parse_amount(value)) for level, _, value in parts))
+        """From text such as "low=1, high=3/2". A comma that no level follows is a decimal mark."""
+        parts = (part.rpartition("=") for part in re.split(r",(?=[^,=]*=)", text))
+        return cls(tuple((level.strip(), typed_amount(value)) for level, _, value in parts))
 
     def at(self, levels: Sequence[str], name: str, noun: str) -> Floats:
         values = dict(self.pairs)
@@ -35,18 +36,6 @@ class LevelValues(Spec, frozen=True):
         if not (np.abs(numbers) < 1e50).all():
             raise InputError(f'Each {noun} of "{name}" must be a number below 10⁵⁰.')
         return numbers
-
-
-def parse_amount(text: str) -> float:
-    """A number such as 0.25, 1/4 or 25%."""
-    above, slash, below = text.strip().replace("−", "-").replace(",", ".").partition("/")
-    try:
-        value = float(above.removesuffix("%")) / (100 if above.endswith("%") else 1) / (float(below) if slash else 1)
-    except (ValueError, ZeroDivisionError):
-        value = math.nan
-    if not math.isfinite(value):
-        raise InputError(f'"{text.strip()}" is not a number. Write it like 0.25, 1/4 or 25%.')
-    return value
 
 
 def usual_scores(levels: Sequence[str]) -> Floats:

@@ -15,8 +15,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.analyses.tables.base import LevelValues, parse_amount
+from engine.analyses.tables.base import LevelValues
 from engine.data.dataset import Prepared
+from engine.data.typed_numbers import typed_amount
 from engine.data.typed_table import MOST_LEVELS, ROW
 from engine.errors import InputError
 from gui.forms.fields import MOST_IN_VIEW, Field, levels
@@ -84,7 +85,7 @@ class LevelNumbers(Field):
     def _edit(self, item: QTableWidgetItem) -> None:
         level = list(self._values)[item.row()]
         try:
-            number = parse_amount(item.text())
+            number = typed_amount(item.text())
         except InputError as error:
             self.problem.setText(str(error))
             self.problem.show()

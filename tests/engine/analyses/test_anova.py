@@ -6,6 +6,7 @@ import engine
 from engine.analyses.resampling.anova import AnovaAnalysis
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula
+from engine.errors import InputError
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
 from engine.project.examples import examples
@@ -106,3 +107,9 @@ def test_the_command(capsys):
     assert main(["anova", path, "correct ~ rc * np", "--subject", "subject", "--item", "item"]) == 0
     assert "6.80" in capsys.readouterr().out
     assert main(["anova", path, "correct ~ rc * np"]) == 2
+
+
+def test_an_interaction_without_its_parts_is_refused():
+    data, analysis = AnovaAnalysis.demonstration()
+    with pytest.raises(InputError, match="all its parts"):
+        analysis.with_value("model.formula", Formula.parse("correct ~ clause / phrase")).run(data, Progress())

@@ -209,3 +209,9 @@ def test_the_bootstrap_finds_an_effect_whatever_its_predictor_is_called():
     data = simulated_trials().rename(columns={"clause": "Threshold"})
     result = BootstrapAnalysis(ModelSpec(Formula.parse("correct ~ Threshold")), replicates=40).run(data, Progress())
     assert "excludes 0 for Threshold" in result.blocks[0].text
+
+
+def test_the_adviser_keeps_a_lone_slope():
+    data = simulated_trials().assign(noise=np.tile([-1.0, 1.0, 1.0, -1.0, 0.0], 64))
+    analysis = AdviserAnalysis(ModelSpec(Formula.parse("correct ~ clause + (0 + noise | item)")), "given", alpha=1e-6)
+    assert "slopes for noise by item" in analysis.run(data, Progress()).write_up

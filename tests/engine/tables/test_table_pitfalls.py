@@ -195,3 +195,7 @@ def test_an_identifier_is_no_variable_of_a_table():
     data = pd.DataFrame({"id": [f"p{row}" for row in range(30)], "answer": ["yes", "no"] * 15})
     with pytest.raises(InputError, match="as an identifier is"):
         CrosstabAnalysis(row="id", column="answer").run(data, Progress())
+
+
+def test_typed_scores_take_decimal_commas():
+    assert LevelValues.parse("low=1,5, mid=5/2,high=4").pairs == (("low", 1.5), ("mid", 2.5), ("high", 4))

@@ -150,7 +150,7 @@ def test_the_limits_give_small_finite_plots(tool):
         (Distribution("multinomial", probabilities="0.3 0.3 0.3"), "add up to 0.9"),
         (Distribution("multinomial", counts="1 2"), "one count for each"),
         (Distribution("multinomial", counts="1 2 2.5"), "whole numbers"),
-        (Distribution("multinomial", probabilities="0,5 0,5"), "decimal points"),
+        (Distribution("multinomial", probabilities="0,5 0,6"), "add up to 1.1"),
     ],
 )
 def test_refusals_name_the_cause(tool, cause):

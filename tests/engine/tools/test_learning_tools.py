@@ -163,7 +163,7 @@ def test_random_typing_gives_an_answer_or_a_refusal():
         (Likelihood("poisson", observations="1 -2"), "whole numbers from 0"),
         (Likelihood("discrete_uniform", observations="0"), "whole numbers from 1"),
         (Likelihood("normal", observations="1 two"), "two"),
-        (Likelihood("normal", observations="1,5; 2,5"), "decimal points"),
+        (Likelihood("normal", observations="1,500; 2,5"), "two ways"),
         (Likelihood("normal", observations="1 " * 5001), "limit"),
         (Converter(value="80"), "from 0 to 1"),
         (Converter("odds", "-2"), "negative"),
