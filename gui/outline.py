@@ -132,7 +132,8 @@ class Outline(QListWidget):
     def duplicate(self) -> None:
         session = self._session
         if session.entry:
-            session.add_analysis(session.entry.analysis)
+            entry = replace(session.entry, id=new_id())
+            session.commit("duplicate", session.project.with_entry(entry), (entry.dataset_id, entry.id))
         elif session.dataset:
             copy = replace(session.dataset, id=new_id(), name=f"{session.dataset.name} (copy)")
             session.commit("duplicate", session.project.with_dataset(copy), (copy.id, ""))

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 
 from engine.errors import InputError
 from engine.project.archive import SUFFIX, load_project, save_project
@@ -55,7 +55,8 @@ class ProjectCommands(Commands):
         menu.insertActions(files.data_section, [self.saver, self.saver_as])
         window.toolbar.addAction(self.saver)
         files.project_chosen.connect(self.open)
-        self.session.history.cleanChanged.connect(self._show_title)
+        # Queued, because the history also signals as it is destroyed, when the window is gone.
+        self.session.history.cleanChanged.connect(self._show_title, Qt.ConnectionType.QueuedConnection)
 
         self.timer = QTimer(self, interval=AUTOSAVE_MS)
         self.timer.timeout.connect(self.autosave)

@@ -10,8 +10,6 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QGridLayout,
     QLineEdit,
-    QListWidget,
-    QListWidgetItem,
     QVBoxLayout,
 )
 
@@ -29,7 +27,8 @@ from gui.data.level_table import LevelRow, LevelTable
 from gui.data.missing_codes import CodesLine
 from gui.data.sheet import Sheet
 from gui.forms.fields import KIND_ICONS, ComboBox
-from gui.widgets import button, label, ok_and_cancel, tooltip
+from gui.forms.names import NameList
+from gui.widgets import button, label, ok_and_cancel
 
 KINDS: dict[Kind, str] = {
     "nominal": "Nominal: categories or ids",
@@ -51,16 +50,15 @@ class VariableDialog(QDialog):
         self.setWindowTitle("Variables")
         self.setProperty("help_page", "preparing-data#variables")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.variables = QListWidget()
+        self.variables = NameList()
         self.variables.setAccessibleName("Variables")
-        self.variables.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.search = QLineEdit(placeholderText="Search")
         self.search.setAccessibleName("Search the variables")
         self.search.textChanged.connect(self._filter)
         icons = {kind: theme.icon(icon) for kind, icon in KIND_ICONS.items()}
         for one in self._names:
             kind = prepared.summaries[one].kind if one in prepared.summaries else self._kind(one)
-            QListWidgetItem(icons[kind], one, self.variables).setToolTip(tooltip(one))
+            self.variables.add(one).setIcon(icons[kind])
         self.name, self.kind = QLineEdit(), ComboBox()
         self.codes = CodesLine()
         self.levels, self.histogram = LevelTable(in_full=True), Histogram()

@@ -121,7 +121,11 @@ class ToolWindow(QDialog):
     def _offer_copies(self, table: Table, point: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for text, language in {"&Copy": "", "Copy as &LaTeX": "LaTeX", "Copy as &Markdown": "Markdown"}.items():
+        for text, language in {
+            "&Copy for Word or Excel": "",
+            "Copy as &LaTeX": "LaTeX",
+            "Copy as &Markdown": "Markdown",
+        }.items():
             menu.addAction(text, partial(self._copy, table, language))
         menu.popup(point)
 

@@ -6,7 +6,8 @@ import threading
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+import shiboken6
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from engine.analyses.model.analysis import ModelAnalysis
 from engine.progress import Progress
@@ -148,3 +149,14 @@ def test_work_is_recovered_from_a_killed_process_and_never_from_a_living_one(win
     window.close()
     answer(window, "Don't save")
     assert not any(home.rglob("*.logitlab"))
+
+
+def test_quitting_with_work_that_was_given_up_prints_no_traceback(qtbot, window):
+    doomed = type(window)()
+    doomed.session.add_dataset("trials", ModelAnalysis.demonstration()[0])
+    settle(doomed)
+    doomed.session.close()
+    with qtbot.captureExceptions() as errors:
+        shiboken6.delete(doomed)
+        QApplication.processEvents()
+    assert not errors

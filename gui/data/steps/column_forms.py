@@ -77,7 +77,7 @@ class ResidualiseForm(StepForm):
 
     def build(self) -> None:
         self.add("Column", "column", ColumnChoice(is_numeric))
-        others = Checks(lambda spec, data: [name for name in data.summaries if name != spec.column], 170)
+        others = Checks(lambda spec, data: [name for name in data.summaries if name != spec.column], 16)
         self.add("Predictors", "predictors", others)
         self.add_counts()
         self.add_name()

@@ -4,14 +4,15 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QPlainTextEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QToolButton, QWidget
 
 from engine.data.dataset import Prepared
 from engine.data.expressions.functions import FUNCTIONS
 from engine.data.expressions.tokens import spelled_column, spelled_text
 from engine.data.summary import MOST_LISTED_LEVELS
 from gui.forms.fields import Field, column_icon
-from gui.widgets import label, tooltip
+from gui.forms.names import NameList
+from gui.widgets import label
 
 KEYS = ("== != < <= > >= and or not in", "+ - * / ^ % ( ) , .", "1 2 3 4 5 6 7 8 9 0")
 SPOKEN = {
@@ -22,6 +23,15 @@ SPOKEN = {
     "^": "to the power",
     "%": "remainder",
 }
+
+
+def _picks(name: str) -> NameList:
+    picks = NameList()
+    picks.setAccessibleName(name)
+    picks.setFixedHeight(130)
+    picks.setUniformItemSizes(True)
+    picks.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # from the keyboard, names are typed
+    return picks
 
 
 class ExpressionField(Field):
@@ -39,21 +49,17 @@ class ExpressionField(Field):
         layout.setSpacing(4)
         layout.addWidget(self.text, 0, 0, 1, 2)
         layout.addLayout(self._keypad(), 1, 0, 1, 2)
-        self.columns, self.values, self.functions = lists = [QListWidget() for _ in range(3)]
-        places = ((2, 0, 1), (2, 1, 1), (4, 0, 2))
-        for title, picks, (row, column, span) in zip(("Columns", "Values", "Functions"), lists, places, strict=True):
-            picks.setAccessibleName(title)
-            picks.setFixedHeight(108 if span > 1 else 136)
-            picks.setUniformItemSizes(True)
-            picks.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # from the keyboard, names are typed
-            picks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            layout.addWidget(
-                label("Values of that column" if picks is self.values else title, "muted", wrap=False), row, column
-            )
-            layout.addWidget(picks, row + 1, column, 1, span)
+        self.columns, self.values, self.functions = (_picks(name) for name in ("Columns", "Values", "Functions"))
+        self.functions.setFixedHeight(108)
+        self.functions.setTextElideMode(Qt.TextElideMode.ElideRight)
+        layout.addWidget(label("Columns", "muted", wrap=False), 2, 0)
+        layout.addWidget(label("Values of that column", "muted", wrap=False), 2, 1)
+        layout.addWidget(self.columns, 3, 0)
+        layout.addWidget(self.values, 3, 1)
+        layout.addWidget(label("Functions", "muted", wrap=False), 4, 0)
+        layout.addWidget(self.functions, 5, 0, 1, 2)
         for name, function in FUNCTIONS.items():
-            item = QListWidgetItem(f"{name}({function.arguments}):  {function.description}", self.functions)
-            item.setToolTip(tooltip(item.text()))
+            self.functions.add(f"{name}({function.arguments}):  {function.description}")
         self.columns.currentTextChanged.connect(self._list_values)
         self.columns.itemClicked.connect(lambda item: self._insert(spelled_column(item.text())))
         self.values.itemClicked.connect(lambda item: self._insert(item.text()))
@@ -82,7 +88,7 @@ class ExpressionField(Field):
             self._data = data
             self.columns.clear()
             for name in data.summaries:
-                QListWidgetItem(column_icon(name, data), name, self.columns).setToolTip(tooltip(name))
+                self.columns.add(name).setIcon(column_icon(name, data))
 
     def _list_values(self, name: str) -> None:
         self.values.clear()

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QListWidgetItem, QVBoxLayout, QWidget
 
 from engine.data.columns import level_name
 from engine.data.dataset import Prepared
@@ -17,7 +17,8 @@ from gui.data.level_table import LevelRow, LevelTable
 from gui.forms.fields import Field, levels
 from gui.forms.form import Form
 from gui.forms.live_line import LiveLine
-from gui.widgets import button, tooltip
+from gui.forms.names import TickList
+from gui.widgets import button
 
 
 def number_list(placeholder: str) -> LiveLine:
@@ -52,19 +53,14 @@ class NumberText(Field):
 class Checks(Field):
     """Any number of some texts, in the order offered. A click on a line ticks it, and Shift ticks a range."""
 
-    def __init__(self, options: Callable[[Any, Prepared], Sequence[str]], height: int = 110) -> None:
-        super().__init__(QListWidget())
-        self._options = options
+    def __init__(self, options: Callable[[Any, Prepared], Sequence[str]], most_in_view: int = 8) -> None:
+        super().__init__(TickList())
+        self._options, self._most_in_view = options, most_in_view
         self._texts: list[str] = []
         self._value: set[str] = set()
-        self._pressed: set[str] = set()
         self._anchor = 0  # the row last toggled
-        self.widget.setFixedHeight(height)
         self.widget.setUniformItemSizes(True)
-        self.widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.widget.itemChanged.connect(self._toggle)
-        self.widget.itemPressed.connect(self._on_pressed)
-        self.widget.itemClicked.connect(self._on_clicked)
 
     def display(self, value: Sequence[str], spec: Any, data: Prepared) -> None:
         texts = list(dict.fromkeys([*self._options(spec, data)[:MOST_LISTED_LEVELS], *value]))
@@ -74,18 +70,12 @@ class Checks(Field):
                 self._texts, self._anchor, stale = texts, 0, set(texts)
                 self.widget.clear()
                 for text in texts:
-                    QListWidgetItem(text, self.widget).setToolTip(tooltip(text))
+                    self.widget.add(text)
             for row, text in enumerate(texts):
                 if text in stale:
                     state = Qt.CheckState.Checked if text in self._value else Qt.CheckState.Unchecked
                     self.widget.item(row).setCheckState(state)
-
-    def _on_pressed(self) -> None:
-        self._pressed = self._value
-
-    def _on_clicked(self, item: QListWidgetItem) -> None:
-        if self._value == self._pressed:  # a click on the box itself has already been handled
-            self._toggle(item)
+        self.widget.setFixedHeight(self.widget.height_of(min(max(len(texts), 2), self._most_in_view)))
 
     def _toggle(self, item: QListWidgetItem) -> None:
         row = self.widget.row(item)

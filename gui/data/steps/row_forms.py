@@ -16,6 +16,7 @@ from gui.forms.live_line import LiveLine
 
 ACTIONS = {"remove": "Remove the rows where", "keep": "Keep only the rows where"}
 ORDER_TESTS: tuple[Test, ...] = ("<", "<=", ">", ">=")
+MOST_CODES = 12  # a number with so few values probably stands for categories
 
 
 def level_options(name: str, data: Prepared) -> dict[str, str]:
@@ -37,17 +38,15 @@ class ConditionForm(Form):
         return self.data.summaries[name].kind if name in self.data.summaries else ""
 
     def _tests(self, name: str) -> tuple[Test, ...]:
+        """Those that suit the column, the likeliest first."""
         count, kind = len(levels(name, self.data)), self._kind(name)
-        listed: tuple[Test, ...] = ("in", "not in") if 0 < count <= MOST_LISTED_LEVELS else ("==", "!=")
-        if kind == "numeric":
-            return (*(listed if 0 < count <= 12 else ()), *ORDER_TESTS, *listed, "missing", "present")
-        return (
-            *(listed if kind else TESTS),
-            *(ORDER_TESTS if kind == "ordinal" else ()),
-            "contains",
-            "missing",
-            "present",
-        )
+        equality: tuple[Test, ...] = ("in", "not in") if 0 < count <= MOST_LISTED_LEVELS else ("==", "!=")
+        suited: dict[str, tuple[Test, ...]] = {
+            "numeric": equality + ORDER_TESTS if 0 < count <= MOST_CODES else ORDER_TESTS + equality,
+            "ordinal": (*equality, *ORDER_TESTS, "contains"),
+            "nominal": (*equality, "contains"),
+        }
+        return (*suited[kind], "missing", "present") if kind else tuple(TESTS)
 
     def _takes_levels(self, spec: Condition) -> bool:
         return bool(spec.column) and spec.test in LEVEL_TESTS

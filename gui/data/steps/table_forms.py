@@ -36,7 +36,7 @@ class JoinForm(StepForm):
         names = {key: name for key, (name, _) in self.surroundings.others.items()}
         self.add("Second table", "dataset", Choice({"": "Choose…"} | names))
         self._keys = self.add("", "keys", Repeated(self._key_form, Pair(), "key"))
-        self.add("Bring in", "taken", _Taken(lambda spec, data: self._columns_there(spec), 220))
+        self.add("Bring in", "taken", _Taken(lambda spec, data: self._columns_there(spec), 12))
         self.add("", "drop_unmatched", Check("Remove rows that have no match"))
 
     def display(self, spec: Any, data: Prepared) -> None:
@@ -81,7 +81,7 @@ class LengthenForm(StepForm):
     purpose = "Turn one column per item or occasion into one row per answer. Shift-click ticks a range of columns."
 
     def build(self) -> None:
-        self.add("Stack", "stack", Checks(all_columns, 330))
+        self.add("Stack", "stack", Checks(all_columns, 17))
         self.heading("Names of the new columns")
         self.add("Values", "values_to", LiveLine())
         self.add("Source column", "names_to", LiveLine())
@@ -103,7 +103,7 @@ class CollapseForm(StepForm):
         def has_outcome(spec: Collapse) -> bool:
             return bool(spec.outcome)
 
-        self.add("Count by", "by", Checks(all_columns, 250))
+        self.add("Count by", "by", Checks(all_columns, 13))
         self.add_name()
         self.add_counts()
         self.heading("Also count events")
