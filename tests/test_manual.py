@@ -6,6 +6,8 @@ import pytest
 
 import resources
 from engine.analyses import registry
+from engine.data.readers.options import ReadOptions
+from engine.spec import field_types
 from gui.help_pages import HOME, anchor, read_pages
 
 PAGES = read_pages(resources.HELP)
@@ -26,3 +28,7 @@ def test_the_contents_list_every_page():
 
 def test_every_analysis_has_its_page():
     assert {kind.help_page for kind in registry().values()} <= set(PAGES)
+
+
+def test_the_scripting_page_names_every_option_for_reading():
+    assert [name for name in field_types(ReadOptions) if f"`{name}`" not in PAGES["scripting"].text] == []
