@@ -25,20 +25,24 @@ class ScriptDialog(QDialog):
         self._exports, self._name, self._script = window.commands(ExportCommands), name, script
         self.setWindowTitle("Show as R")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setProperty("help_page", "reports#show-as-r")
         self.resize(860, 560)
         self.view = QPlainTextEdit(script.text(), readOnly=True)
         self.view.setAccessibleName("R script")
         self.view.setProperty("look", "code")
         self.view.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         footer, layout = QHBoxLayout(), QVBoxLayout(self)
-        footer.addWidget(
-            label("The data file holds the prepared rows, and only the columns that are used.", "muted"), 1
-        )
+        self.status = label("The data file holds the prepared rows, and only the columns that are used.", "muted")
+        footer.addWidget(self.status, 1)
         footer.addWidget(button("Close", self.reject))
-        footer.addWidget(button("Copy", lambda: put({"text/plain": script.text()})))
+        footer.addWidget(button("Copy", self._copy))
         footer.addWidget(button("Save with the data…", self._save, "primary"))
         layout.addWidget(self.view)
         layout.addLayout(footer)
+
+    def _copy(self) -> None:
+        put({"text/plain": self._script.text()})
+        self.status.setText("Copied. To run it, you also need the data file.")
 
     def _save(self) -> None:
         if path := ask_for_path(self, "Save the script and its data", self._name, {".R": "R script"}):
@@ -47,7 +51,7 @@ class ScriptDialog(QDialog):
 
 
 class ScriptCommands(Commands):
-    order = 21
+    order = 22
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)

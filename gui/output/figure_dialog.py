@@ -27,8 +27,7 @@ from gui.output.scales import LARGEST, Scale
 from gui.widgets import label, ok_and_cancel
 
 PREVIEW = (520, 390)
-SIZE_HINT = "A journal's column is about 85 mm wide, and its page about 175 mm."
-KEPT_HINT = "The changes are kept with the analysis, and apply to copies, files and reports."
+HINT = "A journal's column is about 85 mm wide, and its page 175 mm.\nChanges also apply to copies, files and reports."
 
 
 def _line(name: str, placeholder: str = "none") -> QLineEdit:
@@ -97,6 +96,7 @@ class FigureDialog(QDialog):
         self._plot = plot
         self.setWindowTitle("Edit the figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setProperty("help_page", "reports#edit-copy-or-save-a-figure")
         self.problem = label(look="error")
         self.problem.setMargin(6)
         self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
@@ -109,7 +109,7 @@ class FigureDialog(QDialog):
         fields.addLayout(self._form())
         fields.addWidget(self.problem)
         fields.addStretch(1)
-        fields.addWidget(label(f"{SIZE_HINT} {KEPT_HINT}", "muted"))
+        fields.addWidget(label(HINT, "muted"))
         columns.addLayout(fields, 1)
         columns.addSpacing(8)
         columns.addWidget(self.preview)

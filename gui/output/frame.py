@@ -79,7 +79,7 @@ class Frame:
             return
         x_title = self.plain.wrapped(plot.x.label, 0.85 * free.width(), 2)
         y_title = self.plain.wrapped(plot.y.label, free.height() - 24, 2)
-        left, bottom = free.left(), free.bottom()
+        left, top, bottom = free.left(), free.top(), free.bottom()
         free.adjust(
             len(y_title) * self.plain.line + 4 * bool(y_title),
             6,
@@ -134,7 +134,7 @@ class Frame:
         half = max(map(self.plain.width, x_title), default=0) / 2
         self._write(x_title, min(free.center().x(), self._size.width() - half - 2), bottom, (0.5, 1), self.plain)
         half = max(map(self.plain.width, y_title), default=0) / 2
-        self._write(y_title, left, max(free.center().y() + strip / 2, half + 2), (0.5, 0), self.plain, -90)
+        self._write(y_title, left, max(free.center().y() + strip / 2, top + half), (0.5, 0), self.plain, -90)
 
     def _y_labels(self, ticks: list[tuple[float, str]], room: float, height: float) -> list[tuple[float, list[str]]]:
         ticks = _spaced(ticks, 0.92 * self.small.line / height)

@@ -21,6 +21,7 @@ class NotesEditor(QPlainTextEdit):
         self.setPlaceholderText("Your notes on this analysis. They are saved with the project and go into its reports.")
         self.setTabChangesFocus(True)
         self.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 10)
+        self.setViewportMargins(13, 0, 13, 0)  # in line with the page
         self.hide()
         self._pause = QTimer(self, singleShot=True, interval=PAUSE)
         self._pause.timeout.connect(self._commit)
@@ -28,10 +29,13 @@ class NotesEditor(QPlainTextEdit):
         self.installEventFilter(self)
         session.changed.connect(self._refresh)
 
-    def begin(self) -> None:
+    def toggle(self) -> None:
+        """Only an empty box is put away, so that notes never go into a report unseen."""
+        wanted = not self.isVisible() or bool(self.toPlainText())
         self._session.tab_requested.emit("Results")
-        self.show()
-        self.setFocus()
+        self.setVisible(wanted)
+        if wanted:
+            self.setFocus()
 
     def flush(self) -> None:
         if self._pause.isActive():

@@ -16,7 +16,8 @@ class WriteUpDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Write it up")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(640, 520)
+        self.setProperty("help_page", "reports#notes-and-the-write-up")
+        self.resize(700, 560)
         self._mark = [f"[Out of date. {OUT_OF_DATE}]"] * section.outdated
         layout = QVBoxLayout(self)
         if section.outdated:
@@ -32,13 +33,16 @@ class WriteUpDialog(QDialog):
                 view.setAccessibleName(name)
                 view.setHtml(text_clipping([text]))
                 layout.addLayout(header)
-                layout.addWidget(view)
+                layout.addWidget(view, 200 + len(text))  # the longer paragraph gets more room
         self.status = label("Written from the numbers of this result. Read it before you use it.", "muted")
         footer = QHBoxLayout()
         footer.addWidget(self.status, 1)
         footer.addWidget(button("Close", self.reject))
-        footer.addWidget(button("Copy all", partial(self._copy, list(filter(None, paragraphs.values()))), "primary"))
+        copy_all = button("Copy all", partial(self._copy, list(filter(None, paragraphs.values()))), "primary")
+        footer.addWidget(copy_all)
         layout.addLayout(footer)
+        copy_all.setDefault(True)
+        copy_all.setFocus()
 
     def _copy(self, paragraphs: list[str]) -> None:
         paragraphs = [*self._mark, *paragraphs]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDialogButtonBox
 from engine.analyses.model.analysis import ModelAnalysis
 from engine.data.readers import read
 from engine.data.simulated import simulated_trials
+from engine.design.codings import Coding
 from engine.design.terms import Formula
 from engine.models.spec import ModelSpec
 from engine.project.examples import examples
@@ -78,7 +79,7 @@ def test_custom_contrasts(window):
     pick(window, "Coding of race", "Custom contrasts")
     dialog = form.findChild(ContrastDialog)
     ok = dialog.buttons.button(QDialogButtonBox.StandardButton.Ok)
-    name, black, other, white = dialog.rows[0]
+    name, black, other, white = dialog.columns[0]
     for box, text in ((name, "white vs rest"), (black, "-1/2"), (other, "-0,5")):
         retype(box, text)
     assert "must sum to 0" in dialog.problem.text() and not ok.isEnabled()
@@ -93,6 +94,16 @@ def test_custom_contrasts(window):
     assert rows["race: Contrast 2"]["Estimate"] == f"{means.white - means.black:.3f}"
     press(window, "Show the coding matrices")
     assert read_table(window, "Coding of race")["white"]["white vs rest"] == "0.667"
+
+
+def test_the_contrasts_of_many_levels_fit_a_small_screen(window, qtbot):
+    dialog = ContrastDialog(Coding("region"), tuple(f"A region with a long name, {n}" for n in range(30)), window)
+    dialog.show()
+    for _ in range(5):
+        click(dialog.add)
+    qtbot.waitUntil(lambda: not dialog.columns[-1][0].visibleRegion().isEmpty())
+    assert dialog.height() <= 700 and dialog.rect().contains(dialog.buttons.geometry())
+    dialog.reject()
 
 
 @pytest.mark.parametrize(
@@ -139,7 +150,7 @@ def test_a_log_linear_model(window):
         click_item(form.fields["Variables"].widget, name)
     pick(window, "Counts", "count")
     want = load_case("glm_admissions_loglinear")["expected"]["deviance"]
-    assert read_table(window, "Goodness of fit")["Likelihood ratio (G²)"]["χ²"] == f"{want:.2f}"
+    assert read_table(window, "Goodness of fit")["Likelihood ratio G²"]["Statistic"] == f"{want:.2f}"
     press(window, "admit × gender")
     assert list(read_table(window, "Tests of terms")) == ["admit × dept", "gender × dept"]
 

@@ -4,7 +4,7 @@ from weakref import WeakKeyDictionary
 
 from engine.data.dataset import Prepared
 from engine.design.editing import has_term
-from engine.design.support import Support, maximal_term
+from engine.design.support import Support
 from engine.design.terms import Formula, RandomTerm, Term, in_order
 from engine.models.spec import ModelSpec
 
@@ -31,10 +31,8 @@ def obstacle_to(slope: Term, model: ModelSpec, group: Group, data: Prepared) -> 
 
 
 def supported_slopes(model: ModelSpec, group: Group, data: Prepared) -> tuple[Term, ...]:
-    terms = [term for term in model.formula.terms if _is_in(data, term)]
-    return (
-        maximal_term(data.table, group, terms, model.has_single_trials).slopes if _support(model, group, data) else ()
-    )
+    support = _support(model, group, data)
+    return support.slopes([term for term in model.formula.terms if _is_in(data, term)]) if support else ()
 
 
 def still_maximal(before: ModelSpec, formula: Formula, data: Prepared) -> Formula:
