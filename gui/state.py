@@ -174,7 +174,7 @@ class Session(QObject):
         for entry in entries:
             project = project.with_entry(entry)
             self._wanted.add(entry.id)
-        self.commit(f"add {name}", project, (dataset.id, entries[0].id if entries else ""))
+        self.commit(f'add "{name}"', project, (dataset.id, entries[0].id if entries else ""))
         self.tab_requested.emit("Results" if entries else "Data")
 
     def add_columns(self, dataset_id: str, columns: pd.DataFrame, text: str) -> None:

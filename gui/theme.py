@@ -109,6 +109,7 @@ def style_sheet() -> str:
         QLineEdit[frame="true"]:focus, QPlainTextEdit[frameShape="6"]:focus, QListView[frameShape="6"]:focus {{
             border-color: {c.accent};
         }}
+        .QFrame[frameShape="6"], QTableView[frameShape="6"] {{ border: 1px solid {c.line}; }}
         QTableView {{ gridline-color: {c.line}; }}
         QListView {{ qproperty-iconSize: 16px; }}
         QToolBar {{ qproperty-iconSize: 20px; }}

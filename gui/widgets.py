@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFrame,
@@ -54,6 +55,8 @@ def button(text: str, slot: Callable[[], object], look: str = "") -> QPushButton
 def ok_and_cancel(accept: Callable[[], object], reject: Callable[[], object]) -> QDialogButtonBox:
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
     buttons.button(QDialogButtonBox.StandardButton.Ok).setProperty("look", "primary")
+    for each in buttons.buttons():
+        each.setIcon(QIcon())  # given before the box was inside the window, whose style has none
     buttons.accepted.connect(accept)
     buttons.rejected.connect(reject)
     return buttons

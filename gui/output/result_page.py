@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from engine.results.blocks import Notice, Plot, Result, Table, Text
-from engine.results.typography import left_to_right
+from engine.results.typography import on_screen
 from gui import theme
 from gui.output.table_view import TableView
 from gui.widgets import button, label, tooltip
@@ -35,9 +35,9 @@ class ResultPage(QFrame):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(18, 2, 18, 18)
         self._layout.setSpacing(7)
-        self._layout.addWidget(label(left_to_right(result.title), "title"))
+        self._layout.addWidget(label(on_screen(result.title), "title"))
         if result.subtitle:
-            self._layout.addWidget(label(left_to_right(result.subtitle), "muted"))
+            self._layout.addWidget(label(on_screen(result.subtitle), "muted"))
         self._layout.addStretch(1)
         self._timer = QTimer(self, singleShot=True, interval=15)  # after the plots have had their turn
         self._timer.timeout.connect(lambda: self._build(TABLES_AT_ONCE))
@@ -65,7 +65,7 @@ class ResultPage(QFrame):
         while self._waiting and n_tables:
             block, end = self._waiting.popleft(), self._layout.count() - 1
             if isinstance(block, Text):
-                widget: QWidget = label(left_to_right(block.text), LOOKS[block.role])
+                widget: QWidget = label(on_screen(block.text), LOOKS[block.role])
                 widget.setContentsMargins(0, 8 * (block.role in ("heading", "code")), 0, 0)
             else:
                 widget = self._notice(block) if isinstance(block, Notice) else self._table(block)
@@ -82,7 +82,7 @@ class ResultPage(QFrame):
         card = QFrame()
         card.setProperty("look", notice.severity)
         layout = QVBoxLayout(card)
-        layout.addWidget(label(left_to_right(notice.text)))
+        layout.addWidget(label(on_screen(notice.text)))
         for remedy in notice.remedies:
             fix = button(remedy.label, lambda remedy=remedy: self.remedy_chosen.emit(remedy))  # type: ignore[misc]
             fix.setMinimumWidth(60)
@@ -100,7 +100,7 @@ class ResultPage(QFrame):
         layout.setContentsMargins(0, 8, 0, 0)
         layout.setSpacing(3)
         layout.addLayout(header)
-        header.addWidget(label(left_to_right(table.title), "heading"), 1)
+        header.addWidget(label(on_screen(table.title), "heading"), 1)
         if table.guide:
             guide = label(table.guide, "info")
             guide.setMargin(8)
@@ -124,5 +124,5 @@ class ResultPage(QFrame):
         view.copy_requested.connect(self.copy_requested)
         layout.addWidget(view)
         if table.note:
-            layout.addWidget(label(left_to_right(table.note), "muted"))
+            layout.addWidget(label(on_screen(table.note), "muted"))
         return box
