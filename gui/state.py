@@ -120,6 +120,11 @@ class Session(QObject):
             return "running"
         return "stale" if results else "not run"
 
+    def was_refused(self, entry: Entry) -> bool:
+        """Whether its fresh result says only why there is none."""
+        keyed = self.result(entry) if self.status(entry) == "fresh" else None
+        return keyed is not None and all(isinstance(block, Notice) for block in keyed.result.blocks)
+
     # Edits
 
     def commit(self, text: str, project: Project, selection: Selection | None = None) -> None:

@@ -78,11 +78,8 @@ class OptionsPanel(QWidget):
         self.form.display(entry.analysis, data)
         self._put(page)
         status = self._session.status(entry)
-        keyed = self._session.result(entry) if status == "fresh" else None
-        failed = keyed and any(notice.severity == "error" for notice in keyed.result.notices)
-        self._status.setText(
-            "Could not be done" if failed else STATUS_TEXT.get(status) or entry.analysis.still_needed()
-        )
+        text = STATUS_TEXT.get(status) or entry.analysis.still_needed()
+        self._status.setText("Could not be run" if self._session.was_refused(entry) else text)
         self.run_button.setText(self.form.run_text)
         self.run_button.setEnabled(status in ("stale", "not run"))
 

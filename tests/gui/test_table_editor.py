@@ -26,7 +26,7 @@ def grid_text(editor):
 
 
 def words(page):
-    return " ".join(label.text() for label in page.findChildren(QLabel) if label.isVisible())
+    return " ".join(label.text() for label in page.findChildren(QLabel) if label.isVisible()).replace("\xa0", " ")
 
 
 def test_a_student_types_a_table_and_reads_the_result(window, editor):
