@@ -19,6 +19,7 @@ ROOT = QModelIndex()
 Role = Qt.ItemDataRole
 
 LONG_TEXT = 20  # characters, above which a cell may be cut short
+LONG_NAME = 32
 KIND_WORDS: dict[Kind, str] = {"numeric": "numbers", "nominal": "categories", "ordinal": "ordered categories"}
 
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -138,9 +139,9 @@ class GridModel(QAbstractTableModel):
             return self._icons[self._column(section).kind]
         if role == Role.ToolTipRole:
             return tooltip(f"{name} ({self._column(section).kind})")
-        if role == Role.DisplayRole:
-            return f"{name}\n{KIND_WORDS[self._column(section).kind]}" if self.spells_kinds else name
-        return None
+        if role == Role.DisplayRole and self.spells_kinds:
+            return f"{name[:LONG_NAME]}{'…' * (len(name) > LONG_NAME)}\n{KIND_WORDS[self._column(section).kind]}"
+        return name if role == Role.DisplayRole else None
 
 
 class _Column(NamedTuple):

@@ -138,8 +138,8 @@ class StepDialog(QDialog):
         self.tabs.setTabText(0, "Result" if shown else "Before this step")
         if len(self.grids[self._wanted_tab].cells.table):
             self.tabs.setCurrentWidget(self.grids[self._wanted_tab])
-        chosen = [name for name in self.step.columns() if name in tables[0].columns]
-        if chosen:
+        # A preview begins with the columns that matter; until there is one, those chosen so far are brought into view.
+        if chosen := [name for name in (tables[0].columns[:1] if shown else self.step.columns()) if name in tables[0]]:
             self.grids["Result"].scroll_to_column(chosen[0])
 
     def _confirm(self) -> None:

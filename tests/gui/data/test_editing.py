@@ -219,6 +219,8 @@ def test_filter_exclusion_recoding_and_computing_by_mouse_alone(window):
     click(find_button(dialog, "=="))
     click_item(builder.values, '"object"')
     assert dialog.step.expression == 'age > 60 and clause == "object"'
+    settle(window)
+    assert dialog.grids["Result"].columnAt(0) == 0  # where the new column is
     expected = (table["age"] > 60) & (table["clause"] == "object")
     assert list(confirm(window, dialog).table["result"] == "TRUE") == list(expected)
 
