@@ -26,6 +26,7 @@ class Option:
         parts = list(_parts(self.hint))
         said = [part.description for part in parts if isinstance(part, msgspec.Meta) and part.description]
         choices = [str(value) for part in parts if get_origin(part) is Literal for value in get_args(part)]
+        choices = [choice if choice[:1].isalnum() else f'"{choice}"' for choice in choices if choice]
         return "; ".join(filter(None, [", ".join(choices) if len(choices) > 1 else "", *said]))
 
     def read(self, text: str | list[str] | bool) -> Any:
@@ -36,7 +37,8 @@ class Option:
                 return msgspec.convert(value, self.hint, strict=False)
             except msgspec.ValidationError:
                 continue
-        raise InputError(f'"{text}" is not a value of {self.name}. {self.description}'.strip())
+        hint = f" ({self.description})" if self.description else ""
+        raise InputError(f'"{text}" is not a value of --{self.name.replace("_", "-")}{hint}.')
 
 
 def _parts(hint: Any) -> Iterator[Any]:

@@ -41,7 +41,9 @@ class ModelSpec(Spec, frozen=True):
     intervals: Annotated[
         Literal["auto", "wald", "profile"], Meta(description="auto profiles penalised fits without random effects")
     ] = "auto"
-    complete_in: tuple[Column, ...] = ()  # rows must have these columns too, so that compared models share rows
+    complete_in: Annotated[
+        tuple[Column, ...], Meta(description="further columns that a row must have, so that several models share rows")
+    ] = ()
 
     @property
     def has_single_trials(self) -> bool:

@@ -27,11 +27,12 @@ from engine.stats.intervals import Interval
 from engine.stats.tables import strata
 from engine.stats.tables.chi_square import FEWEST_EXPECTED, independence, occupied
 from engine.stats.tables.exact import ExactTest
-from engine.stats.tables.two_by_two import odds_ratio, relative_risk
+from engine.stats.tables.two_by_two import relative_risk
 
 MOST_LISTED = 200
 MOST_PLOTTED = 28
 CMH = "Cochran-Mantel-Haenszel"
+TOO_SMALL = "The layers are too small for the Breslow-Day test to say whether their odds ratios differ."
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,8 @@ class Layered:
         useful = strata.informative(self.counts)
         notices = []
         if idle := len(self.counts) - len(useful):
-            notices.append(
-                Notice(f"Only one row or column has counts in {counted(idle, 'layer')}, which adds nothing.")
-            )
+            text = f"In {counted(idle, 'layer')} only one row or one column has counts. Such a layer adds nothing."
+            notices.append(Notice(text))
         if table.is_two_by_two:
             is_sparse = strata.mantel_fleiss(useful) < FEWEST_EXPECTED
             if everything:
@@ -76,7 +76,7 @@ class Layered:
         elif basis == "exact" and not verdict.is_exact:
             notices.append(Notice("The exact test in layers needs 2 × 2 layers of moderate size; chi-square was used."))
 
-        claim = f"{table.column} is related to {table.row} in a consistent way within the layers of {self.name}"
+        claim = f"{table.column} is related to {table.row}, on average within the layers of {self.name}"
         findings = [verdict.conclusion(claim, "they are unrelated")]
         write_up = verdict.report(f"Adjusted for {self.name}, the association between {table.row} and {table.column}")
         methods = (
@@ -84,6 +84,7 @@ class Layered:
             f"{verdict.name}{'' if verdict.is_exact else ', without continuity correction'}."
         )
         blocks: list[Block] = []
+        note = ""
         if table.is_two_by_two:
             cells = table.oriented(self.counts)
             common = strata.common_odds_ratio(cells)
@@ -94,32 +95,29 @@ class Layered:
                 plain, tarone = homogeneity
                 rows += [chi_square_row("Breslow-Day (equal odds ratios)", plain)]
                 rows += [chi_square_row("Breslow-Day-Tarone", tarone)] * everything
-                findings += self._homogeneity(plain.p, useful)
+                note = TOO_SMALL * _are_small(useful)
+                findings.append(note or _homogeneity(plain.p))
                 methods += " Its constancy across layers was tested with the Breslow-Day test."
             write_up = " ".join([write_up, *findings[1:]])
-            notices += self._reversal(cells, common)
-            blocks += self._effects(cells, common)
+            crude = reported_odds_ratio(cells.sum(0), wants_exact(basis, table.fit.is_sparse))[0]
+            notices += self._reversal(crude, common)
+            blocks += self._effects(cells, crude, common)
         guide = f"{CMH} pools the evidence of all layers, and can miss associations that run in opposite directions."
-        blocks = [self._count_table(), statistics_table("Tests in layers", rows, guide=guide), *blocks]
+        blocks = [self._count_table(), statistics_table("Tests in layers", rows, note, guide=guide), *blocks]
         return Part(verdict, findings, notices, blocks + self._each(basis, progress), methods, write_up)
 
-    def _homogeneity(self, p: float, useful: Floats) -> list[str]:
-        expected = useful.sum(2, keepdims=True) * useful.sum(1, keepdims=True) / useful.sum((1, 2), keepdims=True)
-        if (expected < FEWEST_EXPECTED).mean() > 0.2:
-            return ["The layers are too small for the Breslow-Day test to say whether their odds ratios differ."]
-        sentence = evidence("the odds ratio differs between layers", p, f"Breslow-Day {p_phrase(p)}")
-        return [sentence + " One common value hides part of the picture, so look at each layer." * (p < ALPHA)]
-
-    def _reversal(self, cells: Floats, common: Interval) -> list[Notice]:
-        crude = odds_ratio(cells.sum(0)).estimate
-        if not min(crude, common.estimate) < 1 - 1e-9 or not max(crude, common.estimate) > 1 + 1e-9:
+    def _reversal(self, crude: Interval, common: Interval) -> list[Notice]:
+        low, high = sorted((crude.estimate, common.estimate))
+        if not (low < 1 - 1e-9 and high > 1 + 1e-9):
             return []
         text = (
-            f"The pooled table points the other way: its odds ratio is {format_cell(crude, 'ratio')}, against "
-            f"{format_cell(common.estimate, 'ratio')} within layers. This is Simpson's paradox. It arises when "
-            f"{self.name} is related to both {self.pooled.row} and {self.pooled.column}."
+            f"The pooled table points the other way: its odds ratio is {format_cell(crude.estimate, 'ratio')}, against "
+            f"{format_cell(common.estimate, 'ratio')} within layers."
         )
-        return [Notice(text, "warning")]
+        if all(ratio.lower < 1 < ratio.upper for ratio in (crude, common)):
+            return [Notice(f"{text} Neither differs clearly from 1, so that may be chance.")]
+        cause = f"{self.name} is related to both {self.pooled.row} and {self.pooled.column}"
+        return [Notice(f"{text} This is Simpson's paradox. It arises when {cause}.", "warning")]
 
     def _count_table(self) -> Table:
         table, shown = self.pooled, self.counts[:MOST_LISTED]
@@ -136,14 +134,12 @@ class Layered:
             guide=f"The table of {table.row} by {table.column}, once for each value of {self.name}.",
         )
 
-    def _effects(self, cells: Floats, common: Interval) -> list[Block]:
-        pooled = cells.sum(0)
-        crude = reported_odds_ratio(pooled, False)[0]
+    def _effects(self, cells: Floats, crude: Interval, common: Interval) -> list[Block]:
         estimates = {
             "Common odds ratio (Mantel-Haenszel)": common,
             "Crude odds ratio": crude,
             "Common relative risk (Mantel-Haenszel)": strata.common_relative_risk(cells),
-            "Crude relative risk": relative_risk(pooled),
+            "Crude relative risk": relative_risk(cells.sum(0)),
         }
         table = estimates_table(
             "Adjusted and crude effects",
@@ -173,6 +169,16 @@ class Layered:
             note += f" {limits_note()} It is exact where expected counts are small."
         guide = f"The association within each value of {self.name}. Small layers often miss a real one."
         return [make_table("Each layer", headings, rows, note=note, guide=guide)]
+
+
+def _are_small(layers: Floats) -> bool:
+    expected = layers.sum(2, keepdims=True) * layers.sum(1, keepdims=True) / layers.sum((1, 2), keepdims=True)
+    return bool((expected < FEWEST_EXPECTED).mean() > 0.2)
+
+
+def _homogeneity(p: float) -> str:
+    sentence = evidence("the odds ratio differs between layers", p, f"Breslow-Day {p_phrase(p)}")
+    return sentence + " One common value hides part of the picture, so look at each layer." * (p < ALPHA)
 
 
 def _layer_odds_ratio(cells: Floats) -> Interval:

@@ -199,3 +199,11 @@ def test_an_identifier_is_no_variable_of_a_table():
 
 def test_typed_scores_take_decimal_commas():
     assert LevelValues.parse("low=1,5, mid=5/2,high=4").pairs == (("low", 1.5), ("mid", 2.5), ("high", 4))
+
+
+def test_a_reversal_within_chance_is_no_paradox():
+    data = pd.DataFrame({"layer": list("aaaabbbb"), "row": list("xxyyxxyy"), "column": list("nynynyny")})
+    data["n"] = [30, 10, 21, 6, 10, 20, 16, 30]
+    result = CrosstabAnalysis("n", "row", "column", "layer").run(data, Progress())
+    (notice,) = (notice for notice in result.notices if "other way" in notice.text)
+    assert notice.severity == "info" and "may be chance" in notice.text
