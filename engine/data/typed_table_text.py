@@ -16,6 +16,8 @@ LONGEST_PASTE = 500_000  # characters
 SMALLEST_GUESSED_TOTAL = 50  # below this, one unlabelled margin could equal the sums by chance
 
 _COUNT = re.compile(r"([0-9]{1,3}(?:[,'’\s][0-9]{3}){1,6}|[0-9]{1,20})(?:\.0{1,2})?")
+_SHARE = re.compile(r"(?<=[0-9]) ?\([0-9.,]+ ?%\)")  # as papers print it after a count
+_PERCENT = re.compile(r"\(?(%|per ?cent(age)?)\)?", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+−]?[0-9.,\s]*")
 
 
@@ -39,7 +41,7 @@ class Pasted:
 def parse_table(text: str) -> Pasted:
     if len(text) > LONGEST_PASTE:
         raise InputError("That is too much to paste as a table of counts. Open it as a data file instead.")
-    lines = _split([line for line in text.splitlines() if line.strip()])
+    lines = _split([line for line in _SHARE.sub("", text).splitlines() if line.strip()])
     if not lines:
         raise InputError("There is nothing to paste. Copy a table of counts first.")
     first = lines[0]
@@ -57,16 +59,25 @@ def parse_table(text: str) -> Pasted:
     has_labels = width > 1 and any(_is_label(line[0]) for line in body)
     if header and width > 1:
         has_labels |= not header[0] or len(header) < width or not any(map(_is_label, header[1:]))
+    if any(map(_PERCENT.fullmatch, [*header, *(line[0] for line in body)])):
+        raise InputError("The table has a row or column of percentages. Paste the counts only.")
     check_shape((1, len(body), width - has_labels))
     counts = np.array([[parse_count(cell) for cell in line[has_labels:]] for line in body])
     rows = tuple(line[0] for line in body) if has_labels else ()
     pasted = _without_totals(Pasted(counts, rows, tuple(header[len(header) - counts.shape[1] :]) if header else ()))
-    if header and not has_labels and min(pasted.counts.shape) > 1 and len(pasted.columns) > 2:
-        doubt = (
-            f'"{header[0]}" was read as a column of counts. If it labels the rows, paste again with that cell blank.'
+    return replace(pasted, remark=f"{pasted.remark} {_doubt(pasted)}".strip())
+
+
+def _doubt(pasted: Pasted) -> str:
+    counts, columns = pasted.counts, pasted.columns
+    if not pasted.rows and len(columns) > 2 and len(counts) > 1:
+        return (
+            f'"{columns[0]}" was read as a column of counts. If it labels the rows, paste again with that cell blank.'
         )
-        return replace(pasted, remark=f"{pasted.remark} {doubt}".strip())
-    return pasted
+    is_events_of_n = len(columns) == 2 and columns[1].lower() == "n" and columns[0].lower() != "y"
+    if is_events_of_n and (counts[:, 1] >= counts[:, 0]).all():
+        return f'"{columns[1]}" was read as a category. If it is the total, type the number without the event there.'
+    return ""
 
 
 def _is_label(cell: str) -> bool:

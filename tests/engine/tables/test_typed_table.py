@@ -20,6 +20,7 @@ COLD = CountTable(("", "a", "b"), (("",), ROWS, COLUMNS), np.array([COUNTS], flo
         ("31\t109\r\n17\t122\r\n", (), ()),
         ("31 109\n17 122", (), ()),
         ("31,109\n17,122", (), ()),
+        ("placebo\t31 (22.1%)\t109 (77.9%)\nvitamin C\t17 (12,2 %)\t122 (87,8 %)", ROWS, ()),
         ("31, 109\n17, 122", (), ()),
         ("31;109;140\n17;122;139\n48;231;279", (), ()),
         ("31 109 140\n17 122 139", (), ()),
@@ -37,6 +38,13 @@ COLD = CountTable(("", "a", "b"), (("",), ROWS, COLUMNS), np.array([COUNTS], flo
 def test_a_table_is_read_from_many_layouts(text, rows, columns):
     pasted = parse_table(text)
     assert (pasted.counts.tolist(), pasted.rows, pasted.columns) == (COUNTS, rows, columns)
+
+
+def test_percentages_and_group_sizes_do_not_pass_for_counts():
+    with pytest.raises(InputError, match="percentages"):
+        parse_table("\tyes\tno\t%\na\t10\t30\t25\nb\t40\t40\t50")
+    assert "If it is the total" in parse_table("\tevents\tN\na\t10\t30\nb\t20\t45").remark
+    assert not parse_table("\ty\tn\na\t10\t30\nb\t20\t45").remark
 
 
 def test_totals_are_dropped_only_with_good_reason_and_never_silently():
