@@ -11,8 +11,6 @@ import pandas as pd
 
 import engine
 import resources
-from engine.data.readers import attempt
-from engine.data.readers.options import ReadOptions
 from engine.data.simulated import simulated_trials
 from engine.data.writers import WRITERS, write_table
 from engine.parallel import run_replicates
@@ -58,8 +56,8 @@ def _known_fit() -> None:
 
 
 def _read(path: Path, shape: tuple[int, int]) -> None:
-    reading = attempt([path], ReadOptions(), Progress())  # which keeps its doubts about the samples to itself
-    require(reading.table.shape == shape, f"it gave {reading.refusal or reading.table.shape}, not {shape}")
+    found = engine.read(path).shape
+    require(found == shape, f"it gave {found} rows and columns, not {shape}")
 
 
 def _read_folder(folder: Path) -> None:

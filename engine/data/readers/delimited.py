@@ -51,7 +51,8 @@ def as_utf8(data: bytes, reading: Reading) -> bytes:
 
 def read_text(data: bytes, reading: Reading, *, stacking: bool = False) -> Columns:
     """From UTF-8. When `stacking`, numbers stay text, since the other files have a say in the kind of a column."""
-    data = data.replace(codecs.BOM_UTF8, b"")  # files that were joined end to end each bring one
+    if not data.isascii():
+        data = data.replace(codecs.BOM_UTF8, b"")  # files that were joined end to end each bring one
     if b"\r" in data:  # scripts on Windows often end a line with two
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     data = data.replace(b"\0", b"").rstrip(b"\x1a")

@@ -58,8 +58,9 @@ def stacked(paths: Sequence[Path], read_one: Callable[[Path, Reading], Columns],
             raise
         if len(tables) == 1 and path in tables:
             reading.take_findings(own)
-        elif path in tables:
-            reading.numbers_are_text &= own.numbers_are_text
+        elif path in tables:  # files with different separators come from different programs, each with its own mark
+            alike = own.understood.get("separator") == reading.understood.get("separator")
+            reading.numbers_are_text &= own.numbers_are_text and alike
         for note in own.notes:
             notes[note].append(path.name)
     if not tables:
@@ -108,4 +109,9 @@ def _point_out_gaps(tables: dict[Path, Columns], names: list[str], reading: Read
         if files := tuple(path.name for path, table in tables.items() if name not in table):
             lacking[files].append(quoted(name))
     for files, absent in islice(lacking.items(), 5):
-        reading.doubt(f"{listed(absent, 5)} is not in {listed(files, 3)}, so it is missing in those rows.")
+        columns = f"{listed(absent, 5)} {'is' if len(absent) == 1 else 'are'}"
+        if 2 * len(files) > len(tables):
+            odd = listed([path.name for path in tables if path.name not in files], 3)
+            reading.doubt(f"{columns} only in {odd}. Remove any file that is not one participant's data.")
+        else:
+            reading.doubt(f"{columns} not in {listed(files, 3)}, and so missing in those rows.")

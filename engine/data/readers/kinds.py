@@ -154,11 +154,13 @@ def _carry_one_unit(texts: list[str]) -> bool:
 
 
 def _doubt_lost_zeros(name: str, texts: list[str], reading: Reading) -> None:
-    """A spreadsheet saves 007 as 7, so one person or item may be both in files that are stacked."""
+    """A spreadsheet saves 007 as 7, so the items of stacked files may come in both spellings. One pair is chance."""
     known = set(texts)
-    if padded := next((text for text in texts if text[0] == "0" and text.lstrip("0") in known), ""):
+    padded = [text for text in texts if text[0] == "0" and text.lstrip("0") in known]
+    if len(padded) > 1:
+        pair = f"{quoted(padded[0])} and {quoted(padded[0].lstrip('0'))}"
         reading.doubt(
-            f"In {quoted(name)}, {quoted(padded)} and {quoted(padded.lstrip('0'))} were read as different levels.",
+            f"In {quoted(name)}, pairs such as {pair} were read as different levels.",
             Choice("They are one: read as numbers", {"numeric": (*reading.options.numeric, name)}),
         )
 

@@ -196,7 +196,7 @@ def test_slips_in_a_level_can_be_merged(slip):
 
 
 def test_an_id_that_lost_its_zeros_is_pointed_out():
-    assert answered(one_column(["01", "02", "1", "10"]), "They are one")["x"].tolist() == [1, 2, 1, 10]
+    assert answered(one_column(["01", "02", "1", "2"]), "They are one")["x"].tolist() == [1, 2, 1, 2]
 
 
 @pytest.mark.parametrize("footer", ["Confidential,,", "Exported by,Ann,\nDate,2024-01-01,", "extraInfo\nsession,001"])
@@ -253,3 +253,16 @@ def test_a_sheet_tells_its_own_numbers_from_typed_ones(tmp_path, income, expecte
 def test_pcibex_results_that_a_spreadsheet_padded():
     text = (Path(__file__).parents[2] / "files" / "pcibex_results.csv").read_text(encoding="utf-8")
     assert table(text.replace("\n", ",,\n")).equals(table(text))
+
+
+def test_a_folder_names_the_file_that_is_unlike_the_others(tmp_path):
+    for name, text in {"p1": "t,y\n1,1\n", "p2": "t,y\n1,0\n", "all": "t,y,file\n1,1,p1\n1,0,p2\n"}.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    (doubt,) = readers.attempt([tmp_path], ReadOptions(), Progress()).doubts
+    assert '"file" is only in all.csv' in doubt.text
+
+
+def test_one_file_with_decimal_commas_does_not_make_thousands_of_the_others(tmp_path):
+    (tmp_path / "p1.csv").write_text("trial,rt\n1,1.250\n2,2.100\n")
+    (tmp_path / "p2.csv").write_text("trial;rt\n1;0,5\n2;1,25\n")
+    assert engine.read(tmp_path)["rt"].tolist() == [1.25, 2.1, 0.5, 1.25]
