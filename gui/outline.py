@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QKeySequence, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.project.snapshot import Entry, new_id
-from engine.results.blocks import Notice
 from gui import theme
+from gui.item_models import Index
 from gui.state import Selection, Session, Status
 from gui.widgets import tooltip
 
@@ -39,9 +39,7 @@ class _Row(NamedTuple):
 class _Indenter(QStyledItemDelegate):
     """Sets each analysis in from its data set."""
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         indented = QStyleOptionViewItem(option)
         indented.rect = option.rect.adjusted(4 + INDENT * index.data(DEPTH), 0, 0, 0)
         super().paint(painter, indented, index)
@@ -86,10 +84,7 @@ class Outline(QListWidget):
             self.setCurrentRow(next((i for i, row in enumerate(rows) if row.selection == session.selection), -1))
 
     def _state(self, entry: Entry) -> State:
-        status = self._session.status(entry)
-        keyed = self._session.result(entry) if status == "fresh" else None
-        is_refusal = keyed and all(isinstance(block, Notice) for block in keyed.result.blocks)
-        return "failed" if is_refusal else status
+        return "failed" if self._session.was_refused(entry) else self._session.status(entry)
 
     def _fill(self, rows: list[_Row]) -> None:
         self._rows = rows

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from gui.commands import Commands
+from gui.data.table_editor.editor import TableEditor
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
@@ -25,13 +26,14 @@ class GridCommands(Commands):
         self._grid, edits = page.grid, page.edits
         self._actions: list[QAction] = []
         window.menus["Edit"].addSeparator()
-        clipboard = [
-            self._add("Edit", "Cu&t", partial(edits.copy, cut=True), "Ctrl+X", "mdi6.content-cut"),
-            self._add("Edit", "&Copy", edits.copy, "Ctrl+C", "mdi6.content-copy"),
-            self._add("Edit", "Copy with &headings", partial(edits.copy, headings=True)),
-            self._add("Edit", "&Paste", edits.paste, "Ctrl+V", "mdi6.content-paste"),
-            self._add("Edit", "C&lear cells", edits.clear, "Del; Backspace"),
-        ]
+        cut = self._add("Edit", "Cu&t", partial(edits.copy, cut=True), "Ctrl+X", "mdi6.content-cut")
+        copy = self._add("Edit", "&Copy", lambda: (self._table_editor() or edits).copy(), "Ctrl+C", "mdi6.content-copy")
+        headed = self._add("Edit", "Copy with &headings", partial(edits.copy, headings=True))
+        paste = self._add(
+            "Edit", "&Paste", lambda: (self._table_editor() or edits).paste(), "Ctrl+V", "mdi6.content-paste"
+        )
+        clipboard = [cut, copy, headed, paste, self._add("Edit", "C&lear cells", edits.clear, "Del; Backspace")]
+        self._also_for_tables = copy, paste
         self._add("Edit", "Select &all", self._grid.selectAll, "Ctrl+A")
         window.menus["Edit"].addSeparator()
         self._add("Edit", "&Find", self._start_search, "Ctrl+F", "mdi6.magnify", page)
@@ -96,6 +98,11 @@ class GridCommands(Commands):
                 self._grid.selectColumn(section)
         menu.popup((widget if isinstance(widget, QHeaderView) else self._grid).viewport().mapToGlobal(point))
 
+    def _table_editor(self) -> TableEditor | None:
+        """If it is the page on show."""
+        page = self.window.tabs.currentWidget()
+        return page if isinstance(page, TableEditor) and page.source.table else None
+
     def _start_search(self) -> None:
         self._page.search.setFocus()
         self._page.search.selectAll()
@@ -110,6 +117,6 @@ class GridCommands(Commands):
         has_data = self.session.dataset is not None
         is_shown = has_data and self.window.tabs.currentWidget() is self._page
         for action in self._actions:
-            action.setEnabled(is_shown)
+            action.setEnabled(is_shown or (action in self._also_for_tables and self._table_editor() is not None))
         self._unsort.setEnabled(is_shown and self._grid.sorted_by is not None)
         self.variables.setEnabled(has_data)

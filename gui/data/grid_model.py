@@ -6,17 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 
 from engine.arrays import Integers
 from engine.data.columns import Kind, kind_of, level_name
 from gui import theme
 from gui.forms.fields import KIND_ICONS
+from gui.item_models import ROOT, Index, Role
 from gui.widgets import tooltip
-
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
-Role = Qt.ItemDataRole
 
 LONG_TEXT = 20  # characters, above which a cell may be cut short
 LONG_NAME = 32

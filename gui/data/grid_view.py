@@ -16,7 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from engine.arrays import Integers
-from gui.data.grid_model import GridModel, Index
+from gui.data.grid_model import GridModel
+from gui.item_models import Index
 
 MOST_SELECTED_RUNS = 1000
 SAMPLED_ROWS = 20  # for the width of a column

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTableView, QVBoxLayout, QWidget
 
-from gui.data.grid_model import ROOT, Index, Role
+from gui.item_models import ROOT, Index, Role
 from gui.widgets import button, label, tooltip
 
 LEVEL, LABEL, COUNT, MISSING = range(4)

@@ -3,18 +3,17 @@
 import textwrap
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from engine.results.blocks import Table
 from engine.results.formats import format_cell
 from gui import theme
+from gui.item_models import ROOT, Index
 from gui.output.keys import on_copy
 from gui.widgets import tooltip
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 MOST_VISIBLE_ROWS = 24
 MEASURED_ROWS = 60
 PADDING = 14

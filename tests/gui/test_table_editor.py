@@ -185,3 +185,9 @@ def test_a_paired_test_is_put_right_and_read_under_its_table(window, editor):
         click_cell(editor.grid, row, 0, double=True)
         type_keys(window, f"{text}\n")
     assert "McNemar" in words(editor.page) and "109 changed" in words(editor.page)
+
+
+def test_the_edit_menu_pastes_into_the_table(window, editor):
+    QApplication.clipboard().setText("1\t2\n3\t4")
+    pick(window, window.menus["Edit"], "Paste")
+    assert grid_text(editor)[3] == ["Total", "4", "6", "10"]

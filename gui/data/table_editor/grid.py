@@ -19,8 +19,8 @@ from engine.data.typed_table_text import parse_count
 from engine.errors import InputError
 from engine.results.formats import format_cell
 from gui import theme
-from gui.data.grid_model import Index, Role
 from gui.data.table_editor.model import DETAIL, CountModel, Edit
+from gui.item_models import Index, Role
 
 TYPING_PAUSE = 400  # milliseconds after which a count is used without waiting for Enter
 TALLEST = 290

@@ -13,7 +13,7 @@ from engine.data.typed_table import COLUMN, LAYER, ROW, CountTable
 from engine.data.typed_table_text import parse_count
 from engine.results.formats import format_cell
 from gui import theme
-from gui.data.grid_model import ROOT, Index, Role
+from gui.item_models import ROOT, Index, Role
 from gui.widgets import tooltip
 
 DETAIL = Role.UserRole  # the percentage and the expected count
