@@ -1,7 +1,6 @@
 """The project file: a zip of JSON and plain arrays. Opening one runs nothing that it holds."""
 
 import json
-import math
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -24,6 +23,7 @@ from engine.progress import Progress
 from engine.project.snapshot import Entry, KeyedResult, Project
 from engine.results.blocks import Result
 from engine.results.figure_edits import FigureEdits
+from engine.results.plain import with_finite_numbers
 
 SUFFIX = ".logitlab"
 FORMAT = 1  # raise it when an older program could misread a newer file
@@ -79,11 +79,11 @@ def save_project(project: Project, results: Results, path: Path, progress: Progr
             progress.check()
             keyed = results.get(entry.id)
             if keyed:
-                _write_json(archive, f"results/{at}.json", _finite(_plain(keyed.result)))
+                _write_json(archive, f"results/{at}.json", _finite(keyed.result))
             options, key = entry.analysis.to_json(), keyed.key if keyed else None
             entries.append(_Entry(entry.id, entry.dataset_id, options, entry.name, entry.notes, key, entry.figures))
         manifest = _Manifest(FORMAT, f"LogitLab {engine.__version__}", datasets, entries)
-        _write_json(archive, MANIFEST, _finite(_plain(manifest)))
+        _write_json(archive, MANIFEST, _finite(manifest))
         # A file that could not be opened again must not replace one that can.
         for stored in _plain(entries):
             analysis_from_json(stored["analysis"])
@@ -118,12 +118,7 @@ def _plain(value: Any) -> Any:
 
 
 def _finite(value: Any) -> Any:
-    """JSON has no infinity or NaN, so they are written as {"$float": "inf"}."""
-    if isinstance(value, float):
-        return value if math.isfinite(value) else {"$float": repr(float(value))}
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    return [_finite(item) for item in value] if isinstance(value, list | tuple) else value
+    return with_finite_numbers(_plain(value), lambda number: {"$float": repr(float(number))})
 
 
 def _write_json(archive: zipfile.ZipFile, member: str, value: Any) -> None:

@@ -39,6 +39,10 @@ class Heading(msgspec.Struct, frozen=True):
     name: str
     format: Format = "number"
 
+    @property
+    def side(self) -> Literal["left", "right"]:
+        return "left" if self.format == "text" else "right"
+
 
 class Table(msgspec.Struct, frozen=True, tag=True):
     title: str

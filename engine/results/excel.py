@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import textwrap
 from typing import Any
 
 import xlsxwriter
@@ -11,21 +12,20 @@ from engine.errors import InputError
 from engine.progress import Progress
 from engine.results.blocks import Plot, Table
 from engine.results.formats import format_rows, spreadsheet_format
-from engine.results.paper import tint
+from engine.results.paper import FILLS, follows_numbers, tint
 from engine.results.report import MADE_WITH, Draw, Paragraph, Part, Report, parts_by_section
 from engine.results.typography import columns_taken, printable, runs
 
 FIRST_WIDTH, OTHER_WIDTH = 38, 13  # characters
 SPAN = 7  # the columns that a paragraph is merged across
-ROW_POINTS = 15
+ROW_POINTS, TALLEST_ROW = 15, 409
 LONGEST_TEXT = 2000  # in one cell; Excel shows only so much of a row
 LOOKS: dict[str, dict[str, Any]] = {
     "heading": {"bold": True, "font_size": 14},
     "subheading": {"bold": True},
     "note": {"font_color": "#555555"},
     "code": {"font_name": "Consolas"},
-    "notice": {"bg_color": "#E9F2FB"},
-    "warning": {"bg_color": "#FDF3D7"},
+    **{style: {"bg_color": f"#{colour}"} for style, colour in FILLS.items()},
 }
 
 
@@ -48,6 +48,7 @@ class _Sheet:
         self.book, self.sheet, self.formats, self.progress = book, sheet, formats, progress
         self.row = 0
         sheet.hide_gridlines(2)
+        sheet.set_paper(9)  # A4
         sheet.fit_to_pages(1, 0)
         sheet.set_column(0, 0, FIRST_WIDTH)
         sheet.set_column(1, 200, OTHER_WIDTH)
@@ -98,11 +99,14 @@ class _Sheet:
     def _table(self, table: Table) -> None:
         if self.row + len(table.rows) >= self.sheet.xls_rowmax - 1000 or len(table.headings) > self.sheet.xls_colmax:
             raise InputError(f'The table "{table.title}" is too large for Excel. Export to HTML or JSON instead.')
-        sides = [{"align": "left" if heading.format == "text" else "right"} for heading in table.headings]
+        sides: list[dict[str, Any]] = [
+            {"align": heading.side, "indent": int(follows_numbers(table, j))}
+            for j, heading in enumerate(table.headings)
+        ]
         for j, heading in enumerate(table.headings):
             italic = runs(heading.name, heading=True) == [(heading.name, True)]
             self._text(j, heading.name, sides[j] | {"top": 1, "bottom": 1, "text_wrap": True, "italic": italic})
-        self.row += 1
+        self._end_row([heading.name for heading in table.headings])
         for i, texts in enumerate(format_rows(table)):
             self.progress.check()
             for j, (value, text) in enumerate(zip(table.rows[i], texts, strict=True)):
@@ -113,4 +117,16 @@ class _Sheet:
                     self.sheet.write_number(self.row, j, value, self._format(look | {"num_format": code}))
                 else:
                     self._text(j, text, look | {"text_wrap": True, "num_format": "@"})
-            self.row += 1
+            self._end_row([value if isinstance(value, str) else "" for value in table.rows[i]])
+
+    def _end_row(self, texts: list[str]) -> None:
+        """Not every spreadsheet makes room for wrapped text by itself."""
+        widths = [FIRST_WIDTH, *[OTHER_WIDTH] * (len(texts) - 1)]
+        if (lines := max(map(_lines_taken, texts, widths))) > 1:
+            self.sheet.set_row(self.row, min(ROW_POINTS * lines + 2, TALLEST_ROW))
+        self.row += 1
+
+
+def _lines_taken(text: str, width: int) -> int:
+    taken = columns_taken(text)
+    return 1 if taken <= width else len(textwrap.wrap(text, max(1, width * len(text) // taken)))

@@ -29,7 +29,7 @@ def _latex(text: str, *, heading: bool = False) -> str:
 
 
 def as_latex(table: Table) -> str:
-    sides = "".join("l" if heading.format == "text" else "r" for heading in table.headings)
+    sides = "".join(heading.side[0] for heading in table.headings)
     lines = [
         r"\begin{table}[htbp]",
         r"\centering",
@@ -62,7 +62,7 @@ def _markdown(text: str, *, heading: bool = False) -> str:
 def as_markdown(table: Table) -> str:
     rows = [
         [_markdown(heading.name, heading=True) for heading in table.headings],
-        [":--" if heading.format == "text" else "--:" for heading in table.headings],
+        [":--" if heading.side == "left" else "--:" for heading in table.headings],
         *([_markdown(text) for text in row] for row in format_rows(table)),
     ]
     note = f"\n*Note.* {_markdown(table.note)}\n" if table.note else ""

@@ -13,6 +13,7 @@ LARGEST_TYPE, SMALLEST_TYPE = 10.0, 8.0  # points
 CHARACTER_MM = 0.5 * 25.4 / 72  # a digit, for each point of type size
 PADDING = 2.5  # characters
 NARROWEST_LABELS = 22
+FILLS = {"notice": "E9F2FB", "warning": "FDF3D7"}  # behind paragraphs of these styles
 GAP_POINTS = 8  # before text that follows numbers
 
 

@@ -3,6 +3,7 @@
 import json
 import math
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -14,6 +15,7 @@ from engine.results.report import MADE_WITH, Paragraph, Part, Report, Section, p
 from engine.results.typography import columns_taken, printable
 
 WIDTH = 100
+INFINITIES = {math.inf: "Inf", -math.inf: "-Inf"}
 
 
 def as_text(result: Result) -> str:
@@ -49,10 +51,6 @@ def _table_text(title: str, table: Table) -> str:
     return "\n".join([title, rule, header, rule, *body, rule, *textwrap.wrap(table.note, WIDTH)])
 
 
-def as_json(result: Result) -> str:
-    return report_json(Report((Section(result),)))
-
-
 def report_json(report: Report) -> str:
     """Strict JSON with unrounded numbers: null is undefined, and "Inf" and "-Inf" are infinite."""
     analyses = [
@@ -67,14 +65,14 @@ def report_json(report: Report) -> str:
         for section in report.sections
     ]
     content = {"title": report.title, "analyses": analyses} if report.title else analyses[0]
-    return json.dumps(_strict(content | {"version": engine.__version__}), ensure_ascii=False, indent=1) + "\n"
+    strict = with_finite_numbers(content | {"version": engine.__version__}, INFINITIES.get)
+    return json.dumps(strict, ensure_ascii=False, indent=1) + "\n"
 
 
-def _strict(value: Any) -> Any:
+def with_finite_numbers(value: Any, stand_in: Callable[[float], Any]) -> Any:
+    """JSON has no infinity or NaN, so each of them, at any depth, gives way to a stand-in."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else stand_in(value)
     if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_strict(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None if math.isnan(value) else "Inf" if value > 0 else "-Inf"
-    return value
+        return {key: with_finite_numbers(item, stand_in) for key, item in value.items()}
+    return [with_finite_numbers(item, stand_in) for item in value] if isinstance(value, list | tuple) else value

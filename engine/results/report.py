@@ -89,7 +89,7 @@ def marked(title: str, outdated: bool) -> str:
     return f"{title} (out of date)" if outdated else title
 
 
-def paragraph_of(block: Text | Notice) -> Paragraph:
+def _paragraph_of(block: Text | Notice) -> Paragraph:
     if isinstance(block, Text):
         return Paragraph(block.text, _STYLES[block.role])
     if block.severity == "info":
@@ -103,7 +103,7 @@ def parts_by_section(report: Report) -> Iterator[list[Part]]:
 
     def part(block: Block, outdated: bool) -> Part:
         if isinstance(block, Text | Notice):
-            return paragraph_of(block)
+            return _paragraph_of(block)
         label = f"Table {next(tables)}" if isinstance(block, Table) else f"Figure {next(figures)}"
         title = block.heading if isinstance(block, Plot) and block.heading else block.title
         return Captioned(label, marked(title, outdated), block)

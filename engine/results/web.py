@@ -6,7 +6,7 @@ import html
 from engine.progress import Progress
 from engine.results.blocks import Plot, Table
 from engine.results.formats import format_rows, spreadsheet_format
-from engine.results.paper import tint
+from engine.results.paper import FILLS, tint
 from engine.results.report import MADE_WITH, Draw, Paragraph, Report, parts_of
 from engine.results.typography import as_markup, printable
 
@@ -18,25 +18,26 @@ body {{ {SERIF}; font-size: 12pt; line-height: 1.45; color: #000; background: #f
 h1 {{ font-size: 20pt }} h2 {{ font-size: 15pt; margin: 1.6em 0 .3em }} h3 {{ font-size: 12pt; margin: 1.4em 0 .3em }}
 p {{ margin: .5em 0 }} pre {{ white-space: pre-wrap; font-size: 9.5pt }}
 .note, footer {{ font-size: 10pt }} footer {{ margin-top: 3em; color: #555 }}
-.notice, .warning {{ padding: .4em .7em; background: #e9f2fb }} .warning {{ background: #fdf3d7 }}
+.notice, .warning {{ padding: .4em .7em; background: #{FILLS["notice"]} }}
+.warning {{ background: #{FILLS["warning"]} }}
 figure {{ margin: 1.5em 0; overflow-x: auto; break-inside: avoid }} figcaption {{ margin-bottom: .4em }}
 img {{ max-width: 100% }}
 """
 _TAGS = {"title": "h1", "heading": "h2", "subheading": "h3", "code": "pre"}
 
 
-def paragraph_markup(paragraph: Paragraph) -> str:
+def _paragraph_markup(paragraph: Paragraph) -> str:
     text = html.escape(printable(paragraph.text)) if paragraph.style == "code" else as_markup(paragraph.text)
     return f"<b>{html.escape(paragraph.lead)}</b> {text}" if paragraph.lead else text
 
 
-def note_markup(note: str) -> str:
+def _note_markup(note: str) -> str:
     return f"<i>Note.</i> {as_markup(note)}"
 
 
 def _table(table: Table) -> str:
     """Styled cell by cell, since Word and Excel take no style sheet from the clipboard."""
-    sides = ["left" if heading.format == "text" else "right" for heading in table.headings]
+    sides = [heading.side for heading in table.headings]
     as_text = "mso-number-format:'\\@'\" sdnum=\"1033;0;@"  # or a spreadsheet would make =1+1 a sum, and 1-2 a date
     head = "".join(
         f'<th style="font-weight:normal;padding:2pt 6pt;vertical-align:bottom;text-align:{side};'
@@ -73,7 +74,7 @@ def _clipping(body: str) -> str:
 
 def table_clipping(table: Table) -> str:
     title = f'<p style="{SERIF};font-size:12pt;margin:0 0 4pt"><i>{as_markup(table.title)}</i></p>'
-    note = f'<p style="{SERIF};font-size:10pt;margin:4pt 0 0">{note_markup(table.note)}</p>' if table.note else ""
+    note = f'<p style="{SERIF};font-size:10pt;margin:4pt 0 0">{_note_markup(table.note)}</p>' if table.note else ""
     return _clipping(title + _table(table) + note)
 
 
@@ -94,12 +95,12 @@ def as_html(report: Report, draw: Draw, progress: Progress) -> bytes:
         progress.check()
         if isinstance(part, Paragraph):
             tag = _TAGS.get(part.style, "p")
-            body.append(f'<{tag} class="{part.style}">{paragraph_markup(part)}</{tag}>')
+            body.append(f'<{tag} class="{part.style}">{_paragraph_markup(part)}</{tag}>')
             continue
         block = part.block
         content = _table(block) if isinstance(block, Table) else _image(block, draw)
         caption = f"<figcaption><b>{part.label}</b><br><i>{as_markup(part.title)}</i></figcaption>"
-        note = f'<p class="note">{note_markup(part.note)}</p>' if part.note else ""
+        note = f'<p class="note">{_note_markup(part.note)}</p>' if part.note else ""
         body.append(f"<figure>{caption}\n{content}{note}</figure>")
     return "\n".join(
         [

@@ -15,7 +15,7 @@ from docx.shared import Mm, Pt, RGBColor
 from engine.progress import Progress
 from engine.results.blocks import Plot, Table
 from engine.results.formats import format_rows
-from engine.results.paper import GAP_POINTS, MARGIN_MM, PAGE_MM, Piece, follows_numbers, pieces, tint
+from engine.results.paper import FILLS, GAP_POINTS, MARGIN_MM, PAGE_MM, Piece, follows_numbers, pieces, tint
 from engine.results.report import MADE_WITH, Captioned, Draw, Paragraph, Report, parts_of
 from engine.results.typography import RIGHT_TO_LEFT, Run, left_to_right, printable, runs
 
@@ -35,7 +35,6 @@ STYLES = {
     "cell": ("Table Text", 10, 1.5, 1.5),
     "footer": ("Footer", 9, 0, 0),
 }
-FILLS = {"notice": "E9F2FB", "warning": "FDF3D7"}
 _W = nsdecls("w")
 _RULE = 'w:val="single" w:sz="6" w:space="0" w:color="000000"'
 
@@ -134,7 +133,7 @@ def _table(document: Any, table: Table, rows: list[list[str]], piece: Piece, pro
     size = f'<w:sz w:val="{2 * piece.points:.0f}"/><w:szCs w:val="{2 * piece.points:.0f}"/>'
 
     def cell(j: int, text: list[Run], extras: str, keep: bool) -> str:
-        side = "left" if table.headings[j].format == "text" else "right"
+        side = table.headings[j].side
         indent = f'<w:ind w:left="{Pt(GAP_POINTS).twips}"/>' * follows_numbers(table, j)
         return (
             f'<w:tc><w:tcPr><w:tcW w:w="{widths[j]}" w:type="dxa"/>{extras}</w:tcPr><w:p><w:pPr>'

@@ -11,7 +11,17 @@ from PySide6.QtGui import QColor, QFont, QPageSize, QPainter, QPdfWriter, QTextC
 from engine.progress import Progress
 from engine.results.blocks import Plot, Table
 from engine.results.formats import format_rows
-from engine.results.paper import GAP_POINTS, MARGIN_MM, PAGE_MM, TEXT_WIDTH_MM, Piece, follows_numbers, pieces, tint
+from engine.results.paper import (
+    FILLS,
+    GAP_POINTS,
+    MARGIN_MM,
+    PAGE_MM,
+    TEXT_WIDTH_MM,
+    Piece,
+    follows_numbers,
+    pieces,
+    tint,
+)
 from engine.results.report import MADE_WITH, Captioned, Paragraph, Report, parts_of
 from engine.results.typography import Run, left_to_right, printable, runs
 from gui.output.drawing import Recording
@@ -36,7 +46,6 @@ STYLES = {
     "notice": (10, 4, 9),
     "warning": (10, 4, 9),
 }
-FILLS = {"notice": "#e9f2fb", "warning": "#fdf3d7"}
 
 
 @dataclass(frozen=True)
@@ -82,7 +91,7 @@ def _set(
 
 def _filled(strip: _Strip, colour: str) -> _Strip:
     def paint(painter: QPainter) -> None:
-        painter.fillRect(QRectF(-3 * POINT, -0.1, WIDTH + 6 * POINT, strip.height + 0.2 * POINT), QColor(colour))
+        painter.fillRect(QRectF(-3 * POINT, -0.1, WIDTH + 6 * POINT, strip.height + 0.2 * POINT), QColor(f"#{colour}"))
         if strip.paint:
             strip.paint(painter)
 

@@ -13,7 +13,8 @@ from engine.data.columns import kind_of
 from engine.errors import Cancelled, InputError
 from engine.progress import Progress
 from engine.results.blocks import Table
-from engine.results.plain import as_json, as_text
+from engine.results.plain import as_text, report_json
+from engine.results.report import Report, Section
 
 every_analysis = pytest.mark.parametrize("kind", registry().values(), ids=list(registry()))
 
@@ -34,7 +35,8 @@ def test_renaming_columns_changes_no_number(kind):
     before = table.copy()
     result = analysis.run(table, Progress())
     pd.testing.assert_frame_equal(table, before)
-    assert result.methods and result.write_up and json.loads(as_json(result))["title"] in as_text(result)
+    assert result.methods and result.write_up
+    assert json.loads(report_json(Report((Section(result),))))["title"] in as_text(result)
     # Only the columns that it names are there, or its result could go out of date unnoticed.
     names = {name: f"`{name} <b>×</b> 名" for name in analysis.columns()}
     for old, new in names.items():

@@ -20,7 +20,7 @@ from engine.results.formats import format_rows
 from engine.results.markup import as_latex, as_markdown
 from engine.results.paper import TEXT_WIDTH_MM, pieces
 from engine.results.report import Report, Section
-from engine.results.typography import printable, runs
+from engine.results.typography import on_screen, printable, runs
 from engine.results.web import table_clipping
 from gui.output.clipboard import clipping_of
 from gui.output.exporting import FORMATS, export_report, export_result
@@ -84,6 +84,23 @@ def test_spreadsheets_get_unrounded_numbers_and_no_formulas(qapp, tmp_path):
         b"<f[ >]|hyperlink", zipfile.ZipFile(tmp_path / "report.xlsx").read("xl/worksheets/sheet1.xml")
     )
     assert "\n'=1+1\t1000\t-1.235\t.031\n" in clipping_of(TABLE)["text/plain"]
+
+
+def test_a_spreadsheet_row_is_tall_enough_for_its_label(qapp, tmp_path):
+    table = make_table("Terms", {"Term": "text", "b": "number"}, [["a long label " * 8, 1.0]])
+    export_result(Result("Title", "", (table,)), tmp_path / "report.xlsx")
+    sheet = zipfile.ZipFile(tmp_path / "report.xlsx").read("xl/worksheets/sheet1.xml")
+    assert float(re.search(rb'<row r="5"[^>]* ht="([\d.]+)"', sheet)[1]) >= 3 * 15
+
+
+def test_a_line_on_screen_does_not_break_inside_a_statistic():
+    assert on_screen('a = "b" (95% CI 1 to 2; p < .001)').split(" ")[3:] == [
+        "(95%\xa0CI",
+        "1",
+        "to",
+        "2;",
+        "p\xa0<\xa0.001)",
+    ]
 
 
 def test_latex_and_markdown_escape_what_is_special_to_them():
