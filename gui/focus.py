@@ -10,6 +10,8 @@ def focus_first(part: QWidget) -> bool:
         is_control = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not isinstance(widget, QScrollArea)
         if is_control and widget.isEnabled() and widget.isVisibleTo(part.window()):
             widget.setFocus(Qt.FocusReason.TabFocusReason)
+            if isinstance(widget, QLineEdit):
+                widget.selectAll()  # as Tab does, but Qt omits while the window is still opening
             return True
     return False
 

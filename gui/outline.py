@@ -19,7 +19,7 @@ State = Status | Literal["failed", "data"]
 STATES: dict[State, tuple[str, str]] = {
     "data": ("Data set", "mdi6.table"),
     "fresh": ("Up to date", "mdi6.check-circle-outline"),
-    "failed": ("Could not be run", "mdi6.close-circle-outline"),
+    "failed": ("No result", "mdi6.minus-circle-outline"),
     "stale": ("Out of date", "mdi6.alert-circle-outline"),
     "running": ("Working", "mdi6.timer-sand"),
     "incomplete": ("Not yet set up", "mdi6.circle-edit-outline"),

@@ -180,7 +180,7 @@ def test_a_paired_test_is_put_right_and_read_under_its_table(window, editor):
     type_keys(window, "31\t109\n17\t122\n")
     pick(window, find_button(editor, "Other tests").menu(), "Paired")
     assert "same labels" in words(editor.page)
-    assert window.outline.currentItem().data(Qt.ItemDataRole.AccessibleDescriptionRole) == "Could not be run"
+    assert window.outline.currentItem().data(Qt.ItemDataRole.AccessibleDescriptionRole) == "No result"
     for row, text in (1, "yes"), (2, "no"):
         click_cell(editor.grid, row, 0, double=True)
         type_keys(window, f"{text}\n")
