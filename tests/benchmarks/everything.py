@@ -2,7 +2,8 @@
 
     python -m tests.benchmarks.everything [--rows SMALL LARGE] [--only WORD] [--no-command-line]
 
-Times include drawing the result. The command line's include starting Python. Linux only.
+Times include drawing the result. The command line's include starting Python. The resampling analyses make the few
+replicates of their demonstrations. After the table comes every figure that misses a target. Linux only.
 """
 
 import argparse
@@ -13,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import pandas as pd
 import pyreadstat
 import rdata
@@ -33,6 +35,7 @@ from engine.project.archive import save_project
 from engine.project.snapshot import Entry, Project
 from engine.project.variables import with_steps
 from engine.self_checks import SAMPLES
+from gui import theme
 from gui.commands.export import KINDS, ExportCommands
 from gui.commands.files import FileCommands
 from gui.commands.project import ProjectCommands
@@ -40,6 +43,7 @@ from tests.benchmarks.mixed import peak_megabytes
 from tests.benchmarks.watching import scratch_window, watch
 
 MAIN = Path(__file__).parents[2] / "main.py"
+TICK = 0.01  # seconds; the watch cannot tell shorter work from none
 
 
 def model(formula, everything=False, **options):
@@ -69,6 +73,7 @@ MODELS = {
     "Mixed, ordinal": model(f"rating ~ {CROSSED}"),
     "Mixed, multinomial": model(f"rating ~ {CROSSED}", family="multinomial"),
     "Mixed, Poisson": model(f"looks ~ {CROSSED}"),
+    "Mixed, 1,200 words by 1,200 speakers": model("correct ~ clause + (1 | word) + (1 | speaker)"),
 }
 
 
@@ -77,6 +82,15 @@ def enlarged(table, trials):
     if set(table) <= set(trials):
         return trials
     return table.sample(len(trials), replace=True, random_state=1).reset_index(drop=True)
+
+
+def with_large_groups(trials):
+    """The trials dealt at random to many words and speakers, which leaves a large dense matrix to factorise."""
+    rng = np.random.default_rng(1)
+    words, speakers = rng.integers(1200, size=(2, len(trials)))
+    eta = rng.normal(0, 0.7, 1200)[words] + rng.normal(0, 0.7, 1200)[speakers] + 0.5 * trials.clause.cat.codes
+    columns = {"word": words, "speaker": speakers, "correct": rng.logistic(size=len(eta)) < eta}
+    return trials.assign(**{name: pd.Categorical(values.astype(str)) for name, values in columns.items()})
 
 
 def data_files(trials, folder):
@@ -93,6 +107,11 @@ def data_files(trials, folder):
     for part, rows in plain.groupby(plain.index * 50 // len(plain)):
         rows.to_csv(folder / "trials.folder" / f"{part}.csv", index=False)
     return sorted(folder.glob("trials.*"))
+
+
+def redraw(view, plot):
+    view.plot = None  # or the one that is on show would cost nothing
+    view.show_plot(plot)
 
 
 def tasks(window, rows, folder):
@@ -112,12 +131,12 @@ def tasks(window, rows, folder):
 
     analyses = {kind.title: kind.demonstration() for kind in registry().values()}
     for name, (table, analysis) in (analyses | {name: (trials, one) for name, one in MODELS.items()}).items():
-        start(enlarged(table, trials), analysis)
+        start(with_large_groups(trials) if "speakers" in name else enlarged(table, trials), analysis)
         yield name, partial(session.add_analysis, analysis, run=True), ["run", project_file]
         result = window.results.page.result
         assert all(notice.severity != "error" for notice in result.notices), (name, result.notices)
         for plot in result.plots if session.entry else ():
-            yield f"Plot: {plot.title} ({name})", partial(window.plot_docks[0].view.show_plot, plot), None
+            yield f"Plot: {plot.title} ({name})", partial(redraw, window.plot_docks[0].view, plot), None
     for kind in steps.registry().values():
         project = with_steps(start(trials), "first", (kind.demonstration()[1],))
         save_project(project, {}, project_file, Progress())
@@ -144,6 +163,8 @@ def tasks(window, rows, folder):
         with mock.patch("PySide6.QtWidgets.QFileDialog.getSaveFileName", return_value=(str(out), "")):
             yield name, action, ["run", project_file, "--out", out] if name.startswith("Export") else None
     yield "Open the project", partial(files.open, out), None
+    for name in "dark", "light":
+        yield f"Change to the {name} theme", partial(theme.choose, name), None
 
 
 def command(words):
@@ -161,7 +182,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs=2, default=[5000, 50_000])
     parser.add_argument("--only", default="", help="tasks whose name has this in it")
-    parser.add_argument("--skip-large", nargs="*", default=[], help="tasks to time on the small input alone")
     parser.add_argument("--no-command-line", action="store_true")
     options = parser.parse_args()
     found = {}
@@ -169,7 +189,7 @@ def main():
         for size, rows in zip(("small", "large"), options.rows, strict=True):
             (scratch / size).mkdir()
             for name, action, words in tasks(window, rows, scratch / size):
-                if options.only not in name or (size == "large" and any(word in name for word in options.skip_large)):
+                if options.only not in name:
                     continue
                 seen = watch(window, action)
                 row = {"s": seen.seconds, "stall ms": 1000 * seen.stall, "+MB": seen.megabytes}
@@ -178,10 +198,18 @@ def main():
                 found.setdefault(name, {}).update({f"{size} {key}": value for key, value in row.items()})
                 print(size, name, *(f"{value:.3g}" for value in row.values()), file=sys.stderr)
     table = pd.DataFrame.from_dict(found, orient="index").sort_values("small s", ascending=False)
-    table["large / small"] = table["large s"] / table["small s"]
+    table["time ratio"] = table["large s"] / table["small s"].clip(lower=TICK)
+    if "small command MB" in table:
+        table["memory ratio"] = table["large command MB"] / table["small command MB"]
     print("| Task |", " | ".join(table.columns), "|\n" + "|---" * (len(table.columns) + 1) + "|")
     for name, row in table.iterrows():
         print(f"| {name} |", " | ".join("" if pd.isna(v) else f"{v:.2f}" if v < 10 else f"{v:.0f}" for v in row), "|")
+    growth = 1.2 * options.rows[1] / options.rows[0]
+    targets = {"small s": 1, "small stall ms": 100, "large stall ms": 100, "time ratio": growth, "memory ratio": growth}
+    print()
+    for heading in table.columns.intersection(list(targets)):
+        for name, value in table[heading][table[heading] > targets[heading]].items():
+            print(f"- {name}: {heading} is {value:.3g}, against {targets[heading]:.3g}")
 
 
 if __name__ == "__main__":
