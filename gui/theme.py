@@ -82,12 +82,10 @@ def apply() -> None:
             palette.setColor(one, QColor(colour))
     for one in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(GREY))
-    styled = [window for window in app.topLevelWidgets() if window.styleSheet()]
-    for window in styled:
-        window.setStyleSheet("")  # or its widgets would keep the palette that they were styled with
     app.setPalette(palette)
-    for window in styled:
-        window.setStyleSheet(style_sheet())
+    for window in app.topLevelWidgets():
+        if window.styleSheet():
+            window.setStyleSheet(style_sheet())
 
 
 def style_sheet() -> str:

@@ -7,11 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QScrollArea
 
+from engine.analyses import registry
 from engine.data.simulated import simulated_trials
 from engine.errors import InputError
 from engine.project.examples import examples
 from engine.project.practice import write_practice_files
-from gui import start_page
+from engine.project.snapshot import Project
+from gui import start_page, theme
 from gui.commands.project import ProjectCommands
 from gui.mnemonics import mnemonic
 from tests.driving import find_button, open_dialog, pick, press, read_table, settle, type_keys
@@ -118,3 +120,26 @@ def test_a_number_takes_a_decimal_comma(window, form):
     box.interpretText()
     assert (dialog.step.threshold, box.text()) == (72.5, "72.5")
     dialog.reject()
+
+
+def test_a_change_of_theme_leaves_nothing_in_the_old_colours(window, qtbot):
+    def pictures():
+        for tab in "Data", "Table editor", "Results":
+            window.show_tab(tab)
+            qtbot.wait(60)
+            window.setFocus()
+            yield window.tabs.grab().toImage()
+
+    table, analysis = registry()["table"].demonstration()
+    seen = []
+    for first in "dark", "light":
+        theme.choose(first)
+        window.session.load(Project(), {})
+        window.session.add_dataset("data", table, [analysis])
+        settle(window)
+        list(pictures())
+        theme.choose("dark")
+        seen.append(list(pictures()))
+    theme.choose("system")
+    assert seen[0] == seen[1]
+    assert all(picture.pixelColor(300, 500).lightness() < 128 for picture in seen[1])
