@@ -38,9 +38,7 @@ class AnalyseCommands(Commands):
                 window.toolbar.addAction(action)
             self.starters.append(action)
         window.menus["Analyse"].addSeparator()
-        self.run = window.add_action(
-            "Analyse", "&Run", self.session.run_current, "mdi6.play-outline", keys="Ctrl+Return"
-        )
+        self.run = window.add_action("Analyse", "&Run", self._run, "mdi6.play-outline", keys="Ctrl+Return; Ctrl+Enter")
 
     def start(self, kind: type[Analysis]) -> None:
         current = self.session.entry
@@ -50,6 +48,13 @@ class AnalyseCommands(Commands):
             analysis = analysis if earlier.still_needed() else analysis.but(model=_as_model(earlier, data))
         self.session.add_analysis(analysis)
         self.window.options.focus_form()
+
+    def _run(self) -> None:
+        """A formula or number that is still being typed counts, as it would if the focus had moved on."""
+        if (focused := self.window.focusWidget()) and self.window.options.isAncestorOf(focused):
+            focused.clearFocus()
+            focused.setFocus()
+        self.session.run_current()
 
     def refresh(self) -> None:
         for action in self.starters:

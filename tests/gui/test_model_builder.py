@@ -201,3 +201,14 @@ def test_a_link_is_offered_only_where_there_is_a_choice(window, formula, is_offe
     form = start(window, "birthwt", formula)
     press(window, "More options")
     assert form.fields["Link"].widget.isVisible() == is_offered
+
+
+def test_the_run_keys_take_the_formula_that_is_being_typed(window, qtbot):
+    editor = start(window, "birthwt", "low ~ smoke").fields["Formula"].editor
+    with qtbot.waitActive(window):
+        window.activateWindow()
+    editor.setFocus()
+    retype(editor, "low ~ age")
+    QTest.keyClick(editor, Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
+    settle(window)
+    assert "age" in read_table(window, "Coefficients") and editor.hasFocus()
