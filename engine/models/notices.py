@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from engine.design.editing import with_variable_replaced
+from engine.design.matrices import NumberEncoder
+from engine.design.terms import Variable, variables_of
 from engine.models.culprits import culprits
 from engine.models.outcome_notices import outcome_notices
 from engine.models.random_notices import random_notices
@@ -12,6 +15,7 @@ from engine.results.formats import counted, listed
 from engine.stats.estimator import Solution
 from engine.stats.firth import firth_applies
 
+FAR_FROM_ZERO = 1e5  # SDs
 FEW_CLUSTERS = 30
 POISSON_LIKE = 1e6  # theta over the largest count, beyond which the extra variance is nothing
 
@@ -47,6 +51,13 @@ def _aliased(model: Model) -> Notice | None:
     aliased = [label for label, kept in zip(model.design.labels, model.kept, strict=True) if not kept]
     if not aliased:
         return None
+    if far := _far_from_zero(model):
+        formula = with_variable_replaced(model.spec.formula, far, far.but(transform="center"))
+        text = (
+            f"{far.column} lies so far from 0, for its spread, that rounding hides its interactions. "
+            f"Left out: {listed(aliased)}. Centring it cures that."
+        )
+        return Notice(text, "warning", (model.spec.but(formula=formula).as_remedy(f"Centre {far.column}"),))
     matched = bool(model.spec.formula.strata)
     usual = "a variable that the sets were matched on" if matched else "a constant or repeated predictor"
     return Notice(
@@ -54,6 +65,17 @@ def _aliased(model: Model) -> Notice | None:
         f"{'it' if len(aliased) == 1 else 'them'}: {listed(aliased)}. The usual causes are {usual}, and an empty cell.",
         "warning",
     )
+
+
+def _far_from_zero(model: Model) -> Variable | None:
+    """A number such as a timestamp, whose product with another predictor can hardly be told from that predictor."""
+    lacking = (term for term, own in model.design.columns_of.items() if len(term) > 1 and not model.kept[own].all())
+    for variable in variables_of(lacking):
+        values = model.settings[variable]
+        is_plain = isinstance(model.encoders[variable], NumberEncoder) and not variable.transform
+        if is_plain and 0 < FAR_FROM_ZERO * values.std() < abs(values.mean()):
+            return variable
+    return None
 
 
 def _few_clusters(model: Model) -> Notice | None:

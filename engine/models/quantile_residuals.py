@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Integers
+from engine.arrays import Floats, Integers, chunks
 from engine.models.fitted import FittedModel
 from engine.progress import Progress
 from engine.stats.simulation import Truth, take_rows
 
 SIMULATIONS = 249
 MOST_OBSERVATIONS = 10_000
+RANKED_AT_ONCE = 256  # observations; so few that their simulations stay in the cache
 SEED = 1
 
 
@@ -44,18 +45,29 @@ def quantile_residuals(fit: FittedModel, progress: Progress, seed: int = SEED) -
         outcomes[index] = truth.draw(rng).family.y
 
     # Every data set is ranked among the others, so the simulations also give the null distribution of each test.
-    ties_broken = outcomes if family.name == "gaussian" else outcomes + rng.random(outcomes.shape)
-    ranks = np.empty(outcomes.shape)
-    np.put_along_axis(ranks, ties_broken.argsort(axis=0), np.arange(len(outcomes))[:, None], axis=0)
-    residuals = (ranks + rng.random(ranks.shape)) / len(outcomes)
-    gaps = np.sort(residuals, axis=1) - (np.arange(len(rows)) + 0.5) / len(rows)
-    tests = {"uniformity": _test(np.abs(gaps).max(axis=1) + 0.5 / len(rows), two_sided=False)}
+    residuals = np.empty(outcomes.shape, np.float32)
+    for part in chunks(len(rows), RANKED_AT_ONCE):
+        residuals[:, part] = _ranked(outcomes[:, part].T, family.name != "gaussian", rng).T
+    observed = residuals[0].astype(float)
+    residuals.sort(axis=1)
+    residuals -= (np.arange(len(rows)) + 0.5) / len(rows)
+    largest_gaps = np.maximum(residuals.max(axis=1), -residuals.min(axis=1)) + 0.5 / len(rows)
+    tests = {"uniformity": _test(largest_gaps, two_sided=False)}
     if family.name != "multinomial":
-        spread = (outcomes - outcomes.mean(axis=0)).var(axis=1)
+        expected = outcomes.mean(axis=0)
+        spread = np.array([(each - expected).var() for each in outcomes])
         tests["dispersion"] = _test(spread / (spread[1:].mean() or 1.0))
     if family.link_name == "log":
         tests["zeros"] = _test((outcomes == 0).sum(axis=1))
-    return QuantileResiduals(rows, residuals[0], tests)
+    return QuantileResiduals(rows, observed, tests)
+
+
+def _ranked(values: Floats, has_ties: bool, rng: np.random.Generator) -> Floats:
+    """Each value's place in its row, from 0 to 1. Ties are whole numbers, and are broken at random."""
+    order = (rng.random(values.shape) * has_ties + values).argsort(axis=1)
+    ranks = np.empty(values.shape)
+    np.put_along_axis(ranks, order, np.arange(values.shape[1]) + rng.random(values.shape), axis=1)
+    return ranks / values.shape[1]
 
 
 def _test(values: Floats, two_sided: bool = True) -> SimulatedTest:

@@ -148,3 +148,15 @@ def test_rows_keep_the_grid_s_numbers_after_others_are_removed():
     with pytest.raises(engine.InputError, match="row 5"):
         engine.fit(data, "y ~ x")
     assert list(engine.fit(data.drop(4), "y ~ 1").model.frame.row_numbers) == [3, 4, 6]
+
+
+def test_an_interaction_lost_to_rounding_is_explained_and_centring_restores_it():
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame({"y": rng.integers(2, size=200), "b": rng.choice(["u", "v"], 200), "x": rng.normal(size=200)})
+    late = data.assign(x=data["x"] + 1e7)
+    assert engine.fit(late, "y ~ b * x").notices[0].remedies[0].label == "Centre x"
+    slopes = (
+        engine.fit(*pair).coefficients["estimate"].iloc[-1]
+        for pair in ((data, "y ~ b * x"), (late, "y ~ b * center(x)"))
+    )
+    assert next(slopes) == pytest.approx(next(slopes))
