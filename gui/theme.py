@@ -99,6 +99,9 @@ def style_sheet() -> str:
         QToolButton[popupMode="2"] {{ padding-right: 10px; }}
         QToolButton[popupMode="2"]::menu-indicator {{ subcontrol-position: right center; }}
         QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; button-layout: 3; }}
+        QMenu {{ border: 1px solid {c.line}; background: {c.page}; padding: 3px 0; }}
+        QMenu::item:selected {{ background: {c.accent}; color: {c.on_accent}; }}
+        QTabBar::tab:selected, QPushButton:checked, QToolButton:checked {{ color: {c.accent}; }}
         QMenu::separator {{ height: 1px; margin: 3px 8px; background: {c.line}; }}
         QLineEdit[frame="true"] {{ padding: 1px 0; }}
         QLineEdit[frame="true"], QPlainTextEdit[frameShape="6"], QListView[frameShape="6"] {{
@@ -107,7 +110,9 @@ def style_sheet() -> str:
         QLineEdit[frame="true"]:focus, QPlainTextEdit[frameShape="6"]:focus, QListView[frameShape="6"]:focus {{
             border-color: {c.accent};
         }}
-        .QFrame[frameShape="6"], QTableView[frameShape="6"] {{ border: 1px solid {c.line}; }}
+        .QFrame[frameShape="6"], QTableView[frameShape="6"], QTextEdit[frameShape="6"] {{
+            border: 1px solid {c.line};
+        }}
         QTableView {{ gridline-color: {c.line}; }}
         QListView {{ qproperty-iconSize: 16px; }}
         QToolBar {{ qproperty-iconSize: 20px; }}

@@ -79,7 +79,7 @@ class OptionsPanel(QWidget):
         self._put(page)
         status = self._session.status(entry)
         text = STATUS_TEXT.get(status) or entry.analysis.still_needed()
-        self._status.setText("Could not be run" if self._session.was_refused(entry) else text)
+        self._status.setText("No result" if self._session.was_refused(entry) else text)
         self.run_button.setText(self.form.run_text)
         self.run_button.setEnabled(status in ("stale", "not run"))
 

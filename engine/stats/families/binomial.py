@@ -89,8 +89,13 @@ class Binomial(Family):
 
     def simulate(self, eta: Floats, extra: Floats, rng: np.random.Generator) -> Self:
         """A row's count is folded into its trials, which is exact."""
-        y = rng.binomial(self.sizes.astype(np.int64), self.mean(eta, extra)).astype(float)
-        return replace(self, y=y, counts=np.ones(len(y)), trials=self.sizes)
+        p = self.mean(eta, extra)
+        if (self.sizes == 1).all():  # the draws that rng.binomial makes, several times faster
+            u = rng.random(len(p))
+            y = np.where(p > 0.5, u <= p, u > 1 - p)
+        else:
+            y = rng.binomial(self.sizes.astype(np.int64), p)
+        return replace(self, y=y.astype(float), counts=np.ones(len(y)), trials=self.sizes)
 
     def improvements(self, x: Floats) -> tuple[Floats, Integers]:
         up, down = np.flatnonzero(self.successes), np.flatnonzero(self.failures)

@@ -140,6 +140,8 @@ class Evaluation:
         factorisation: Factorisation | None = None,
         mode_error: Floats | None = None,
     ) -> None:
+        if not np.isfinite(mode.value):  # such as where the cuts around an empty category have crossed
+            raise np.linalg.LinAlgError("the parameters are impossible")
         self.laplace, self.parameters, self.mode = laplace, parameters, mode
         layout, point, pattern = laplace.layout, mode.point, laplace.pattern
         self.factorisation = factorisation or laplace.factorise(point, parameters)

@@ -135,3 +135,11 @@ def test_score_and_information_of_each_family(family):
         assert score[index] == pytest.approx(slope(lambda step: point(step).log_likelihood.sum(), direction), rel=1e-5)
         wanted = -slope(lambda step: score_and_information(problem, point(step))[0], direction)
         assert information[index] == pytest.approx(wanted, rel=1e-5, abs=1e-6)
+
+
+def test_a_nudge_that_crosses_two_cuts_is_a_failed_fit_and_no_crash():
+    laplace, parameters = set_up("ordinal-logit", "one")[2:]
+    crossed = np.zeros(len(parameters.vector))
+    crossed[laplace.n_beta] = -50
+    with np.errstate(all="ignore"), pytest.raises(np.linalg.LinAlgError):
+        laplace.nudged(laplace.evaluate(parameters, 1e-9), parameters.stepped(crossed))
