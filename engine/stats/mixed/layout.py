@@ -17,6 +17,7 @@ from engine.arrays import Floats, Integers
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.stats.problem import RandomEffects
+from engine.stats.simulation import lies_within
 
 MOST_BYTES = 4 * 2**30
 PAIR_COST = 120  # handling one pair of sparse entries takes as long as this many dense multiplications
@@ -63,17 +64,11 @@ class Stage:
     links: SparseLinks | None = None
 
 
-def _nested(inner: RandomEffects, outer: RandomEffects) -> bool:
-    parent = np.zeros(inner.n_groups, dtype=np.intp)
-    parent[inner.groups] = outer.groups
-    return bool(np.array_equal(parent[inner.groups], outer.groups))
-
-
 def elimination_order(factors: Sequence[RandomEffects]) -> tuple[list[int], int]:
     """The order of the factors, and how many at its start can be eliminated group by group."""
     waiting = sorted(range(len(factors)), key=lambda k: -factors[k].n_groups * factors[k].z.shape[1])
     chain = [waiting.pop(0)]
-    while outer := [k for k in waiting if _nested(factors[chain[-1]], factors[k])]:
+    while outer := [k for k in waiting if lies_within(factors[chain[-1]].groups, factors[k].groups)]:
         chain.append(max(outer, key=lambda k: factors[k].n_groups))
         waiting.remove(chain[-1])
     return chain + waiting, len(chain)
