@@ -1,5 +1,6 @@
 """Text that experiment programs write and that is no plain table: PCIbex results, E-Prime logs and JSON."""
 
+import csv
 import json
 import re
 from collections.abc import Callable
@@ -58,7 +59,9 @@ def _read_ibex(text: str, reading: Reading) -> Columns:
             names = names or [
                 unique_names(known.get(at + 1, "") for at in range(max(known, default=0))) for known in formats
             ]
-            own, values = names[turn % len(names)], line.split(",")
+            # PCIbex quotes nothing, so a quotation mark is text, unless another program quoted every value.
+            values = next(csv.reader([line])) if line.startswith('"') else line.split(",")
+            own = names[turn % len(names)]
             # A renamed "Comments" ends the line, though later names linger from earlier comments.
             ends = (own.index("Comments") + 1 if "Comments" in own else len(own), len(own))
             width = next((end for end in ends if end <= len(values) and not any(values[end:])), 0)

@@ -11,21 +11,13 @@ from engine.data.columns import factor_from, level_sizes, natural_order, regroup
 from engine.data.readers.blanks import Table, settle_codes, settle_labels
 from engine.data.readers.cells import Columns, Texts
 from engine.data.readers.decimals import decimal_marks, numbers_with
-from engine.data.readers.numerals import (
-    GAPS,
-    IDENTIFIER,
-    SHEET_ERRORS,
-    are_item_numbers,
-    is_number,
-    narrow,
-)
+from engine.data.readers.near_numbers import as_numbers_choice, doubt_near_numbers, forced_numbers
+from engine.data.readers.numerals import GAPS, IDENTIFIER, SHEET_ERRORS, are_item_numbers, is_number, narrow
 from engine.data.readers.options import Choice, Reading, quoted
 from engine.data.summary import case_variants
 from engine.results.formats import counted, listed
 
 MOST_SORTED_LEVELS = 20_000  # more are identifiers or free text, and keep the order of the file
-FEWEST_MEASURED = 5  # distinct numbers, for a column with stray words to look like a measurement
-_WITH_UNIT = re.compile(r"[$€£¥\[]? ?([-+−]?[\d.,]*\d) ?([^\d.,]{0,12})")
 
 
 def typed(columns: Columns, reading: Reading) -> pd.DataFrame:
@@ -69,11 +61,11 @@ def _numerals(name: str, cells: Texts, absent: set[str], reading: Reading) -> di
     present = list(filterfalse(absent.__contains__, cells.present()))
     texts = list(filterfalse(GAPS.__contains__, present))
     if name in reading.options.numeric:
-        return _forced(name, texts, reading)
+        return forced_numbers(name, texts, reading)
     if not texts:
         return None if present else {}
     if not all(is_number(narrow(text)) for text in texts):
-        _doubt_near_numbers(name, texts, cells, reading)
+        doubt_near_numbers(name, texts, cells, reading)
         _doubt_na_as_code(name, texts, cells, reading)
         return None
     if IDENTIFIER.search("\n".join(texts)):
@@ -82,13 +74,13 @@ def _numerals(name: str, cells: Texts, absent: set[str], reading: Reading) -> di
     if reading.options.decimal != "," and reading.understood.get("separator") != ";" and _are_ticks(texts):
         reading.doubt(
             f"{quoted(name)} was read as lists of ticked answers, such as {quoted(max(texts, key=len))}.",
-            Choice("Read as decimal numbers", {"numeric": (*reading.options.numeric, name)}),
+            as_numbers_choice("Read as decimal numbers", name, reading),
         )
         return None
     if are_item_numbers(texts):
         reading.doubt(
             f"{quoted(name)} was read as categories, because its .1 and .10 seem to be different items.",
-            Choice("Read as decimal numbers", {"numeric": (*reading.options.numeric, name)}),
+            as_numbers_choice("Read as decimal numbers", name, reading),
         )
         return None
     if gaps := sorted(set(present) & GAPS):
@@ -104,55 +96,6 @@ def _are_ticks(texts: list[str]) -> bool:
     return all(text[0] < text[2] for text in pairs) and any(text[2] != "5" for text in pairs)  # not just halves
 
 
-def _number_in(text: str) -> str:
-    text = narrow(text)
-    if is_number(text):
-        return text
-    match = _WITH_UNIT.fullmatch(text)
-    return match[1] if match and is_number(match[1]) else ""
-
-
-def _forced(name: str, texts: list[str], reading: Reading) -> dict[str, str]:
-    found = {text: _number_in(text) for text in texts}
-    if lost := [quoted(text) for text, number in found.items() if not number]:
-        reading.tell(f"{quoted(name)} was read as numbers, and {listed(lost, 5)} as missing.")
-    if len(units := _units(texts)) > 1:
-        reading.doubt(f"{quoted(name)} mixes {listed([quoted(unit) for unit in units], 5)}. No unit was converted.")
-    return {text: number for text, number in found.items() if number}
-
-
-def _units(texts: list[str]) -> list[str]:
-    return sorted({match[2] for text in texts if not is_number(text) and (match := _WITH_UNIT.fullmatch(text))})
-
-
-def _doubt_near_numbers(name: str, texts: list[str], cells: Texts, reading: Reading) -> None:
-    """A measurement that one typing slip, or its unit, has turned into categories."""
-    sample = texts[:1000]
-    numbers = [text for text in sample if is_number(text)]
-    remedy = {"numeric": (*reading.options.numeric, name)}
-    counts = dict(zip(cells.values, cells.counts().tolist(), strict=True)) if numbers else {}
-    words = sum(counts.get(text, 0) for text in set(sample) - set(numbers))
-    slip = bool(numbers) and words <= max(1, 0.02 * len(cells)) < sum(counts[text] for text in numbers)
-    if (slip or len(numbers) >= max(FEWEST_MEASURED, 0.7 * len(sample))) and not IDENTIFIER.search("\n".join(numbers)):
-        word = next(text for text in texts if not is_number(narrow(text)))
-        row = int(np.argmax(cells.codes == cells.values.index(word))) + 1
-        reading.doubt(
-            f"{quoted(name)} holds numbers, but was read as categories because data row {row:,} has {quoted(word)}.",
-            Choice("Read as numbers, and words as missing", remedy),
-        )
-    elif _carry_one_unit(sample):
-        reading.doubt(
-            f"{quoted(name)} was read as categories: its numbers carry a unit or sign, as in {quoted(sample[0])}.",
-            Choice("Read as numbers", remedy),
-        )
-
-
-def _carry_one_unit(texts: list[str]) -> bool:
-    """A few values such as "5 mg" are the levels of a design; percentages, prices and PsychoPy's [0.5] seldom are."""
-    fewest = 3 if re.search(r"[%$€£¥\]]", texts[0]) else 2 * FEWEST_MEASURED
-    return len(texts) >= fewest and all(map(_number_in, texts)) and len(_units(texts)) == 1
-
-
 def _doubt_lost_zeros(name: str, texts: list[str], reading: Reading) -> None:
     """A spreadsheet saves 007 as 7, so the items of stacked files may come in both spellings. One pair is chance."""
     known = set(texts)
@@ -161,7 +104,7 @@ def _doubt_lost_zeros(name: str, texts: list[str], reading: Reading) -> None:
         pair = f"{quoted(padded[0])} and {quoted(padded[0].lstrip('0'))}"
         reading.doubt(
             f"In {quoted(name)}, pairs such as {pair} were read as different levels.",
-            Choice("They are one: read as numbers", {"numeric": (*reading.options.numeric, name)}),
+            as_numbers_choice("They are one: read as numbers", name, reading),
         )
 
 

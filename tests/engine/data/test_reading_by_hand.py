@@ -250,9 +250,11 @@ def test_a_sheet_tells_its_own_numbers_from_typed_ones(tmp_path, income, expecte
     assert engine.read(tmp_path / "typed.xlsx")["income"].tolist() == [expected, 900]
 
 
-def test_pcibex_results_that_a_spreadsheet_padded():
+def test_pcibex_results_that_a_spreadsheet_saved_again():
     text = (Path(__file__).parents[2] / "files" / "pcibex_results.csv").read_text(encoding="utf-8")
     assert table(text.replace("\n", ",,\n")).equals(table(text))
+    quoted = (line if line[0] == "#" else '"' + line.replace(",", '","') + '"' for line in text.splitlines())
+    assert table("\n".join(quoted)).equals(table(text))
 
 
 def test_a_folder_names_the_file_that_is_unlike_the_others(tmp_path):
