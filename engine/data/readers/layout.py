@@ -13,6 +13,7 @@ from engine.results.formats import counted
 
 HEAD_ROWS = 300  # the layout is judged from these
 MOST_TITLE_ROWS = 40
+_COMMENTS = ("# ", "##", "```")
 
 Row = list[str]
 
@@ -31,6 +32,8 @@ def find_layout(head: Sequence[tuple[int, Sequence[str]]], reading: Reading, uni
     wanted = reading.options.header_row
     if not any(map(any, rows)):
         raise NoRows("it is empty.")
+    if len(rows) == HEAD_ROWS and all(row[0].startswith(_COMMENTS) for row in rows if any(row)):
+        raise InputError(f"its first {HEAD_ROWS} {unit}s are all comments, and the names must be among them.")
     if wanted is not None and wanted > lines[-1]:
         raise InputError(f"the names cannot be in {unit} {wanted:,}. Choose one of the first {lines[-1]:,}.")
     header = _header(rows) if not wanted else next(index for index, line in enumerate(lines) if line >= wanted)
@@ -140,7 +143,7 @@ def _header(rows: list[Row]) -> int:
         return 2 * n_filled(row) > usual and (n_filled(row) > 1 or most == 1 or (len(row) == 2 and not row[0]))
 
     def is_comment(row: Row) -> bool:
-        return bool(row) and row[0].startswith(("# ", "##", "```")) and (n_filled(row) != usual or usual == 1)
+        return bool(row) and row[0].startswith(_COMMENTS) and (n_filled(row) != usual or usual == 1)
 
     fallback = next(index for index, row in enumerate(rows) if any(row))
     first = next((index for index, row in enumerate(rows) if spans(row) and not is_comment(row)), fallback)

@@ -268,3 +268,7 @@ def test_one_file_with_decimal_commas_does_not_make_thousands_of_the_others(tmp_
     (tmp_path / "p1.csv").write_text("trial,rt\n1,1.250\n2,2.100\n")
     (tmp_path / "p2.csv").write_text("trial;rt\n1;0,5\n2;1,25\n")
     assert engine.read(tmp_path)["rt"].tolist() == [1.25, 2.1, 0.5, 1.25]
+
+
+def test_names_under_too_many_comments_are_not_taken_for_one_column():
+    assert "all comments" in str(reading("# note\n" * 305 + "a,b\n1,2\n").refusal)
