@@ -10,7 +10,7 @@ from engine.arrays import Floats, Integers
 from engine.data.columns import as_factor, kind_of, level_name, natural_order, unused_name, with_columns
 from engine.data.dataset import Dataset, Prepared
 from engine.data.summary import MOST_LISTED_LEVELS
-from engine.data.typed_numbers import typed_number
+from engine.data.typed_numbers import IDENTIFIER, typed_number
 from engine.data.variables import Settings
 from engine.errors import InputError
 
@@ -53,7 +53,9 @@ def _entered(
     # What is shown is a label, so what is typed is one too.
     unlabelled = {label: level for level, label in reversed(settings.labels)}
     typed = [unlabelled.get(text, text) for text in typed]
-    if is_numeric and (entered := _numbers_or_none(typed, is_exact=settings.kind not in (None, "numeric"))) is not None:
+    are_ids = is_new and any(map(IDENTIFIER.fullmatch, typed))
+    is_exact = are_ids or settings.kind not in (None, "numeric")
+    if is_numeric and (entered := _numbers_or_none(typed, is_exact=is_exact)) is not None:
         numbers = values.to_numpy(dtype=float, na_value=np.nan, copy=True)
         numbers[rows] = entered[codes]
         return numbers

@@ -8,6 +8,8 @@ from engine.errors import InputError
 
 UNSIGNED = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 MINUS_SIGNS = str.maketrans("−–", "--")
+# Leading zeros, and more digits than a float holds, mark an identifier.
+IDENTIFIER = re.compile(r"^(?:0\d+|\d{17,}|9\d{15})$", re.MULTILINE)
 
 _NUMBER = re.compile(rf" *[-+]?{UNSIGNED} *")
 

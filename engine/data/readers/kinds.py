@@ -12,9 +12,10 @@ from engine.data.readers.blanks import Table, settle_codes, settle_labels
 from engine.data.readers.cells import Columns, Texts
 from engine.data.readers.decimals import decimal_marks, numbers_with
 from engine.data.readers.near_numbers import as_numbers_choice, doubt_near_numbers, forced_numbers
-from engine.data.readers.numerals import GAPS, IDENTIFIER, SHEET_ERRORS, are_item_numbers, is_number, narrow
+from engine.data.readers.numerals import GAPS, SHEET_ERRORS, are_item_numbers, is_number, narrow
 from engine.data.readers.options import Choice, Reading, quoted
 from engine.data.summary import case_variants
+from engine.data.typed_numbers import IDENTIFIER
 from engine.results.formats import counted, listed
 
 MOST_SORTED_LEVELS = 20_000  # more are identifiers or free text, and keep the order of the file

@@ -5,8 +5,9 @@ import re
 import numpy as np
 
 from engine.data.readers.cells import Texts
-from engine.data.readers.numerals import IDENTIFIER, is_number, narrow
+from engine.data.readers.numerals import is_number, narrow
 from engine.data.readers.options import Choice, Reading, quoted
+from engine.data.typed_numbers import IDENTIFIER
 from engine.results.formats import listed
 
 FEWEST_MEASURED = 5  # distinct numbers, for a column with stray words to look like a measurement

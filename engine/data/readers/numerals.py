@@ -26,8 +26,6 @@ def _pattern(mark: str, other: str) -> re.Pattern[str]:
 
 
 NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}  # by decimal mark
-# Leading zeros, and more digits than a float holds, mark an identifier.
-IDENTIFIER = re.compile(r"^(?:0\d+|\d{17,}|9\d{15})$", re.MULTILINE)
 _ITEM = re.compile(r"\d+\.[1-9]\d?")
 _PLAIN = {
     mark: str.maketrans({"−": "-", " ": "", "'": "", "’": "", other: "", mark: "."}) for mark, other in (".,", ",.")

@@ -161,3 +161,9 @@ def test_an_amount_is_a_number_a_percentage_or_a_fraction():
     assert typed_numbers("0,25; 25%; 1/4", typed_amount) == (0.25, 0.25, 0.25)
     with pytest.raises(InputError, match="divides by zero"):
         typed_amount("1/0")
+
+
+@pytest.mark.parametrize("ids", [["007", "7"], ["12345678901234567890", "12345678901234567891"]])
+def test_ids_pasted_into_an_empty_column_keep_every_digit(ids):
+    dataset = Dataset("d", "Typed", edits.blank_table(2, 1))
+    assert edits.with_cells(dataset, np.arange(2), {"A": ids}).raw["A"].tolist() == ids
