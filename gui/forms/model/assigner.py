@@ -168,9 +168,12 @@ class Assigner(Field):
         self.predictors.fill([(variable.label, variable.column) for variable in predictors(value.formula)], data)
         self.groups.fill([(term.group_name, term.group[0]) for term in value.formula.random], data)
         self._fill_available()
-        rows = [min(max(box.count(), least), MOST_IN_VIEW) for box, least in ((self.predictors, 3), (self.groups, 2))]
-        self.predictors.setFixedHeight(self.predictors.height_of(rows[0] if self._offers_groups else sum(rows)))
-        self.groups.setFixedHeight(self.groups.height_of(rows[1]))
+        # Until the grid of slopes needs the room, the lists are taller where there are many variables to choose from.
+        least = 3 if value.formula.random else max(3, min(len(data.summaries) - 5, 7))
+        group_rows = min(max(self.groups.count(), 2), MOST_IN_VIEW)
+        rows = min(max(self.predictors.count(), least), MOST_IN_VIEW) + (0 if self._offers_groups else group_rows)
+        self.predictors.setFixedHeight(self.predictors.height_of(rows))
+        self.groups.setFixedHeight(self.groups.height_of(group_rows))
 
     def _fill_available(self) -> None:
         model, wanted = self._model, self.search.text().casefold()

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
 from engine.data.columns import column
 from engine.data.dataset import Prepared
@@ -14,6 +14,7 @@ from gui.forms.fields import Field
 from gui.widgets import label
 
 FEWEST_LINES, MOST_LINES = 2, 10
+PADDING = 6  # pixels, with the frame
 
 
 class _Editor(QPlainTextEdit):
@@ -23,15 +24,17 @@ class _Editor(QPlainTextEdit):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
+        self.textChanged.connect(self._fit)
 
-    def sizeHint(self) -> QSize:
-        lines = min(max(self.document().lineCount(), FEWEST_LINES), MOST_LINES)
-        return QSize(100, lines * (self.fontMetrics().lineSpacing() + 1) + 12)
+    def _fit(self) -> None:
+        metrics, room = self.fontMetrics(), QRect(0, 0, self.width() - 2 * PADDING, 0)
+        needed = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, self.toPlainText()).height()
+        line = metrics.lineSpacing()
+        self.setFixedHeight(min(max(needed, FEWEST_LINES * line), MOST_LINES * line) + 3 * PADDING)
 
-    def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
