@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 import shiboken6
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from engine.analyses.model.analysis import ModelAnalysis
@@ -160,3 +162,14 @@ def test_quitting_with_work_that_was_given_up_prints_no_traceback(qtbot, window)
         shiboken6.delete(doomed)
         QApplication.processEvents()
     assert not errors
+
+
+def test_a_data_set_is_renamed_in_the_outline_but_never_to_nothing(window):
+    window.session.add_dataset("trials", ModelAnalysis.demonstration()[0])
+    for typed in "<b>pilot", " ":
+        window.outline.rename()
+        editor = window.outline.indexWidget(window.outline.currentIndex())
+        QTest.keyClicks(editor, typed)
+        QTest.keyClick(editor, Qt.Key.Key_Return)
+        QTest.qWait(20)
+        assert window.session.dataset.name == window.outline.currentItem().text() == "<b>pilot"

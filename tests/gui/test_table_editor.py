@@ -166,14 +166,17 @@ def test_the_examples_open_as_editable_tables(window, file, finding):
     assert editor.source.editable and finding in words(editor.page)
 
 
-def test_typing_in_a_new_layer_or_row_begins_at_its_first_cell(window, editor, qtbot):
+def test_typing_fills_a_new_layer_row_or_column_and_nothing_else(window, editor, qtbot):
     type_keys(window, "1\t2\n3\t4\n")
-    for axis, typed in (0, "5\t\n7\t8\n"), (1, "9\t10\n"):
+    for axis, typed in (0, "5\t\n7\t8\n"), (1, "9\t10\n"), (2, "11\n12\n13\n"):
         pick(window, editor.menus[axis], "Add a")
         window.activateWindow()  # with no window manager, a menu does not hand the focus back
         qtbot.waitUntil(editor.grid.hasFocus)
         type_keys(window, typed)
-    assert editor.source.table.counts.tolist() == [[[1, 2], [3, 4], [0, 0]], [[5, 0], [7, 8], [9, 10]]]
+    assert editor.source.table.counts.tolist() == [
+        [[1, 2, 0], [3, 4, 0], [0, 0, 0]],
+        [[5, 0, 11], [7, 8, 12], [9, 10, 13]],
+    ]
 
 
 def test_a_paired_test_is_put_right_and_read_under_its_table(window, editor):

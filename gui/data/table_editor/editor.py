@@ -309,6 +309,7 @@ class TableEditor(QWidget):
             place[axis] = then_at
             self._show_layer(place[LAYER])
             self.grid.go_to(*place[ROW:])
+            self.grid.new_column = then_at if is_added and axis == COLUMN else None
             self.grid.setFocus()
 
     def _show_context_menu(self, point: QPoint) -> None:

@@ -102,6 +102,7 @@ class CountGrid(QTableView):
     def __init__(self, apply: Callable[[Edit], bool]) -> None:
         super().__init__()
         self.counts = CountModel(apply, self)
+        self.new_column: int | None = None  # Tab and Enter go down it, where reading order would meet old counts
         self._delegate = _Delegate(self.counts, self)
         self.setModel(self.counts)
         self.setItemDelegate(self._delegate)
@@ -159,8 +160,13 @@ class CountGrid(QTableView):
         if not (index.row() and index.column()):
             beside = index.sibling(index.row() + step * bool(index.row()), index.column() + step * (not index.row()))
             return beside if beside.isValid() and not self.counts.is_total(beside) else self.counts.index(1, 1)
-        cell = row * columns + column + step
+        cell = row * columns + column + step * (columns if column == self.new_column else 1)
         return self.counts.index(cell // columns + 1, cell % columns + 1) if 0 <= cell < rows * columns else index
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        if current.column() - 1 != self.new_column:
+            self.new_column = None
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
         """Enter moves on as Tab does, unless the entry was refused."""
