@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QKeySequence, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -102,6 +102,12 @@ class Outline(QListWidget):
             font = item.font()
             font.setBold(row.state == "data")
             item.setFont(font)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.count():  # a selected icon has the theme's colour
+            for index, row in enumerate(self._rows):
+                self.item(index).setIcon(theme.icon(STATES[row.state][1]))
 
     def _select(self, row: int) -> None:
         if row >= 0:

@@ -166,10 +166,12 @@ def test_quitting_with_work_that_was_given_up_prints_no_traceback(qtbot, window)
 
 def test_a_data_set_is_renamed_in_the_outline_but_never_to_nothing(window):
     window.session.add_dataset("trials", ModelAnalysis.demonstration()[0])
+    settle(window)
     for typed in "<b>pilot", " ":
         window.outline.rename()
         editor = window.outline.indexWidget(window.outline.currentIndex())
         QTest.keyClicks(editor, typed)
         QTest.keyClick(editor, Qt.Key.Key_Return)
-        QTest.qWait(20)
+        for _ in range(2):  # Qt queues the end of the edit, and the outline its own answer
+            QApplication.processEvents()
         assert window.session.dataset.name == window.outline.currentItem().text() == "<b>pilot"

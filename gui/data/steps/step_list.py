@@ -1,6 +1,6 @@
 """The selected data set's steps, each with what it did."""
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QToolButton, QVBoxLayout, QWidget
 
@@ -74,15 +74,23 @@ class StepList(QWidget):
         if (steps, reports) == (self._steps, self._reports):
             return
         added, self._steps, self._reports = len(steps) > len(self._steps), steps, reports
-        with QSignalBlocker(self.list):
-            while self.list.count() > len(steps):
-                self.list.takeItem(len(steps))
-            for index, step in enumerate(steps):
-                item = self.list.item(index) or QListWidgetItem(self.list)
-                self._describe(item, index, step, reports[index] if reports else None)
+        self._fill()
         if added:
             self.list.setCurrentRow(len(steps) - 1)
         self._enable()
+
+    def _fill(self) -> None:
+        with QSignalBlocker(self.list):
+            while self.list.count() > len(self._steps):
+                self.list.takeItem(len(self._steps))
+            for index, step in enumerate(self._steps):
+                item = self.list.item(index) or QListWidgetItem(self.list)
+                self._describe(item, index, step, self._reports[index] if self._reports else None)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self._steps:  # a selected icon has the theme's colour
+            self._fill()
 
     def _describe(self, item: QListWidgetItem, index: int, step: Step, report: StepReport | None) -> None:
         text = f"{step.label()}."
