@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import scipy
+from scipy import special
 
 from engine.arrays import Floats, chunks
 from engine.models.fitted import FittedModel
@@ -145,7 +145,7 @@ class Response:
         if has_categories(fit.family):
             inside = np.clip(p, 1e-15, 1 - 1e-15)
             margin = (plain.upper - p) / (inside * (1 - inside))
-            lower, upper = (scipy.special.expit(scipy.special.logit(inside) + side * margin) for side in (-1, 1))
+            lower, upper = (special.expit(special.logit(inside) + side * margin) for side in (-1, 1))
         else:
             link = on_link(fit, self._grid)
             lower, upper = (self._at(limit[None], fit.estimate.extra) for limit in (link.lower, link.upper))

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
-import scipy
+from scipy import special
 
 from engine.arrays import Floats
 from engine.design.terms import Formula, RandomTerm, Term, Variable, factorial
@@ -114,7 +114,7 @@ class Plan(Spec, frozen=True):
         within = self.but(factors=tuple(factor.but(role="within") for factor in self.factors), meetings=1)
         model = self._model(within.trials(math.prod(self.sizes), 2), ())
         condition = np.ravel_multi_index(tuple(model.settings[Variable(f.name)] for f in self.factors), self.sizes)
-        return model, np.linalg.lstsq(model.problem.x, scipy.special.logit(np.array(self.probabilities)[condition]))[0]
+        return model, np.linalg.lstsq(model.problem.x, special.logit(np.array(self.probabilities)[condition]))[0]
 
     def study(self, subjects: int, items: int, term: Term, part: RandomPart, with_anova: bool) -> tuple[Study, Formula]:
         """Also returns the formula by which it is analysed."""

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-import scipy
+from scipy import special
 
 from engine.analyses.base import Analysis
 from engine.analyses.model.tables import coefficient_table, term_table
@@ -84,7 +84,7 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
         observed, expected = fit.family.y, fit.family.mean(fit.fixed_predictor, fit.estimate.extra)
         df = _cells_beyond_parameters(fit)
         residuals = (observed - expected) / np.sqrt(np.maximum(expected, 1e-300))
-        goodness = ChiSquareTest(max(2 * float(scipy.special.kl_div(observed, expected).sum()), 0.0), df)
+        goodness = ChiSquareTest(max(2 * float(special.kl_div(observed, expected).sum()), 0.0), df)
         pearson = ChiSquareTest(float(residuals @ residuals), df)
         tests = {term: test for term, test in type2_tests(fit, progress).items() if len(term) > 1}
         tested = {term: test for term, test in tests.items() if test.df}
