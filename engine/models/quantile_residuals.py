@@ -67,7 +67,8 @@ def _ranked(values: Floats, has_ties: bool, rng: np.random.Generator) -> Floats:
     order = (rng.random(values.shape) * has_ties + values).argsort(axis=1)
     ranks = np.empty(values.shape)
     np.put_along_axis(ranks, order, np.arange(values.shape[1]) + rng.random(values.shape), axis=1)
-    return ranks / values.shape[1]
+    ranks /= values.shape[1]
+    return ranks
 
 
 def _test(values: Floats, two_sided: bool = True) -> SimulatedTest:

@@ -9,6 +9,7 @@ import pytest
 
 import engine
 from engine.analyses import analysis_from_json, registry
+from engine.analyses.r_code.script import r_script
 from engine.data.columns import kind_of
 from engine.errors import Cancelled, InputError
 from engine.progress import Progress
@@ -64,6 +65,14 @@ def test_it_can_be_cancelled(kind):
     progress.cancel()
     with pytest.raises(Cancelled):
         analysis.run(table, progress)
+
+
+@every_analysis
+def test_an_r_script_names_a_column_that_is_gone(kind):
+    table, analysis = kind.demonstration()
+    for name in analysis.columns():
+        with pytest.raises(InputError, match=name):
+            r_script(analysis, table.drop(columns=name), Progress())
 
 
 def degenerate(table, columns):

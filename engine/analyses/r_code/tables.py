@@ -11,7 +11,7 @@ from engine.analyses.tables.crosstab import CrosstabAnalysis
 from engine.analyses.tables.goodness_of_fit import GoodnessOfFitAnalysis
 from engine.analyses.tables.paired import PairedAnalysis
 from engine.analyses.tables.tabulation import tabulate
-from engine.data.columns import as_factor, kind_of, levels_of
+from engine.data.columns import kind_of, levels_of
 from engine.progress import Progress
 
 MOST_FOR_FISHER = 1e6  # observations; R's exact tests walk through every possible count
@@ -147,8 +147,7 @@ def _paired(analysis: PairedAnalysis, data: pd.DataFrame, progress: Progress) ->
 
 @statements.register
 def _cochran(analysis: CochranAnalysis, data: pd.DataFrame, progress: Progress) -> list[str]:
-    # Q is the same whichever of two categories is the event.
-    event = analysis.event or str(as_factor(data[analysis.measures[0]]).dropna()[0])
+    event = analysis.event_in(data)
     answers = ",\n  ".join(f"{name} = {_is_event(data, name, event)}" for name in analysis.measures)
     return [
         *complete_rows(analysis.measures, analysis.counts),

@@ -98,6 +98,9 @@ class CochranAnalysis(CountsBased, frozen=True, tag="cochran_q"):
             write_up_of(report, extent),
         )
 
+    def event_in(self, data: pd.DataFrame) -> str:
+        return self._events(data, complete_rows(data, list(self.measures), self.counts))[0]
+
     def _events(self, data: pd.DataFrame, frame: Frame) -> tuple[str, Floats]:
         factors = [categories(frame, name, MOST_LEVELS[ROW]) for name in self.measures]
         fullest = sorted(factors, key=lambda factor: -len(factor.levels))
