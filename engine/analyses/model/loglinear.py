@@ -77,7 +77,7 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
 
     @fitting()
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
-        frame, table = self._tabulated(data)
+        frame, table = self.tabulated(data)
         spec = ModelSpec(Formula(table.columns[-1], self.terms()), "poisson")
         # Fitted counts exist even where a margin of zeros sends coefficients to infinity.
         fit = fit_model(table, spec.but(method="ml"), progress)
@@ -126,7 +126,7 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
             ),
         )
 
-    def _tabulated(self, data: pd.DataFrame) -> tuple[Frame, pd.DataFrame]:
+    def tabulated(self, data: pd.DataFrame) -> tuple[Frame, pd.DataFrame]:
         """A row for every cell, the empty ones too, with the counts in the last column."""
         if len(self.variables) > MOST_VARIABLES:
             raise InputError(f"A log-linear model may have up to {MOST_VARIABLES} variables.")

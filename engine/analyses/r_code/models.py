@@ -266,6 +266,7 @@ def _comparison(analysis: ModelComparison, data: pd.DataFrame, progress: Progres
 
 @statements.register
 def _log_linear(analysis: LogLinear, data: pd.DataFrame, progress: Progress) -> list[str]:
+    analysis.tabulated(data)  # refuses the data that the analysis would
     model = str(Formula(".count", analysis.terms()))
     return [
         *complete_rows(analysis.variables, analysis.counts),
