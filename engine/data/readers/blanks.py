@@ -70,8 +70,12 @@ def settle_labels(table: Table, reading: Reading) -> None:
 
 
 def _labels_runs(values: Floats | pd.Categorical, *, distinctly: bool) -> bool:
-    """Whether the column starts with a value, and blanks follow every value."""
+    """Whether the column starts with a value, and is at least half blank."""
     rows = np.flatnonzero(pd.notna(values))
-    if len(rows) < 2 or rows[0] or np.diff(rows, append=len(values)).min() < 2:
+    if not 2 <= len(rows) <= len(values) / 2 or rows[0]:
         return False
-    return not distinctly or pd.Index(values[rows]).is_unique
+    labels = pd.Index(values[rows])
+    if isinstance(values, pd.Categorical):
+        return not distinctly or labels.is_unique
+    # Numbered groups, and not the response times that only some rows have.
+    return labels.is_unique and labels.is_monotonic_increasing and np.array_equal(labels, np.round(values[rows]))

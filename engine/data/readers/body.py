@@ -77,7 +77,7 @@ def _drop_footer(grid: Grid, layout: Layout, reading: Reading) -> None:
         is_phrase = (
             n_filled(cells) == 1 and " " in text and (after_blank or grid.widths[row] == 1 or are_numbers(above))
         )
-        is_detail = after_blank and n_filled(grid.row(row - 1)) > 2 and not any(map(str.isdigit, text))
+        is_detail = after_blank and any(grid.row(row - 1)[2:]) and not any(map(str.isdigit, text))
         if text not in above and (marked or is_phrase or is_detail):
             note = f"The footer from {layout.unit} {grid.lines[row]:,} ({quoted(text)}) was left out."
             if marked:

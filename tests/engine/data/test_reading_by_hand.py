@@ -186,6 +186,11 @@ def test_a_typed_none_may_be_zero_and_is_not_lost():
 def test_labels_given_once_can_be_filled_down():
     pivoted = "sex,smokes,n\nmen,yes,10\n,no,20\nwomen,yes,5\n,no,26\n"
     assert answered(pivoted, "Fill").equals(table("\n".join(["sex,smokes,n", *COUNTS])))
+    uneven = "site,n\nA,1\n,2\n,3\n,4\nB,5\n"
+    assert answered(uneven, "Fill")["site"].tolist() == list("AAAAB")
+    assert len(table("site,n,y\nA,1,a\n,2,b\n\nExported by,Ann,\n")) == 2
+    assert answered("id,y\n1,a\n,b\n2,a\n,b\n", "Fill")["id"].tolist() == [1, 1, 2, 2]
+    assert not reading("rt,task\n812,answer\n,cross\n640,answer\n,cross\n").doubts
     assert not reading("sex,n\nmen,1\n,2\nwomen,3\nmen,4\n,5\n").doubts
 
 
