@@ -1,7 +1,7 @@
 """Moving the keyboard's focus."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
 
 
 def focus_first(part: QWidget) -> bool:
@@ -19,6 +19,6 @@ def focus_first(part: QWidget) -> bool:
 def finish_typing() -> None:
     """Hand in a half-typed cell or field, as leaving it would. Shortcuts and the toolbar do not take the focus."""
     typing = QApplication.focusWidget()
-    if isinstance(typing, QLineEdit | QAbstractSpinBox) and (around := typing.parentWidget()):
+    if isinstance(typing, QLineEdit | QAbstractSpinBox | QPlainTextEdit) and (around := typing.parentWidget()):
         typing.clearFocus()
         (typing if typing.isVisible() else around).setFocus()  # a cell's editor has closed

@@ -16,6 +16,7 @@ def qapp():
 def window(qtbot, tmp_path, monkeypatch):
     """The real main window, with its own settings and recovery folder."""
     from PySide6.QtCore import QSettings
+    from PySide6.QtWidgets import QApplication
 
     from gui.window import MainWindow
 
@@ -30,3 +31,4 @@ def window(qtbot, tmp_path, monkeypatch):
     window.close()
     window.session.close()
     window.deleteLater()
+    QApplication.clipboard().clear()  # off screen it outlives Python, and freeing its contents then crashes

@@ -26,7 +26,8 @@ from engine.data.simulated import simulated_trials
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.results.plain import as_text
-from tests.driving import settle
+from gui.commands.project import ProjectCommands
+from tests.driving import menu_action, settle
 
 TEXTS = ["", "0", "1", "17", "-3", "2,5", "1e400", "yes", "<b>x</b>", "=1+1", "a`b", "age > 55", "correct ~ age"]
 KEYS = [Qt.Key.Key_Delete, Qt.Key.Key_Return, Qt.Key.Key_Space, Qt.Key.Key_Down, Qt.Key.Key_F2, Qt.Key.Key_Escape]
@@ -57,6 +58,7 @@ class Monkey:
     def run(self, actions):
         weights = {self.control: 55, self.menu: 16, self.undo: 8, self.redo: 4, self.wait: 10, self.fresh_start: 2}
         weights |= {self.session.run_current: 3, self.session.cancel: 1, self.verify: 3, self.close_dialogs: 3}
+        weights |= {self.delete_a_used_variable: 1, self.change_options_during_a_fit: 2, self.save_and_reopen: 0.5}
         for _ in range(actions):
             (action,) = self.random.choices(list(weights), list(weights.values()))
             self.log.append(action.__name__)
@@ -84,6 +86,49 @@ class Monkey:
             table, analysis = self.random.choice(list(registry().values())).demonstration()
             self.session.add_dataset("demonstration", table, [analysis])
 
+    def delete_a_used_variable(self):
+        entry, data = self.session.entry, self.session.prepared()
+        used = [name for name in entry.analysis.columns() if name in data.table] if entry and data else []
+        if used:
+            self.window.show_tab("Data")
+            self.window.data_page.grid.selectColumn(data.table.columns.get_loc(self.random.choice(used)))
+            menu_action(self.window, "Edit", "Delete columns").trigger()
+
+    def start_a_fit(self):
+        self.session.run_current()
+        QTest.qWait(2)
+
+    def change_options_during_a_fit(self):
+        for _ in range(2):
+            self.control(self.window.options)
+            self.start_a_fit()
+
+    def save_and_reopen(self):
+        """What comes back is what was saved."""
+        commands = self.window.commands(ProjectCommands)
+        self.close_dialogs()
+        self.finish_data_jobs()
+        if not self.session.project.datasets or QApplication.activeModalWidget():
+            return
+        commands.path = self.folder / "kept.logitlab"
+        self.window.results.notes.flush()  # as reaching for Save does
+        commands.save()
+        self.finish_data_jobs()
+        saved = self.session.project
+        self.session.history.setClean()  # a fit may have ended since
+        commands.open(commands.path)
+        self.finish_data_jobs()
+        opened = self.session.project
+        assert opened is not saved, QApplication.activeModalWidget().text()
+        assert opened.entries == saved.entries
+        for old, new in zip(saved.datasets.values(), opened.datasets.values(), strict=True):
+            assert (old.name, old.recipe) == (new.name, new.recipe) and old.raw.equals(new.raw)
+
+    def finish_data_jobs(self):
+        QTest.qWait(1)
+        while self.session.data_worker.busy:
+            QTest.qWait(3)
+
     def wait(self):
         deadline = time.monotonic() + 0.1
         while self.session.busy and time.monotonic() < deadline:
@@ -105,11 +150,11 @@ class Monkey:
                 return action.trigger()
         return None
 
-    def control(self):
+    def control(self, area=None):
         window = self.window
         dialogs = [top for top in QApplication.topLevelWidgets() if top.isVisible() and top is not window]
         areas = [window.options, window.options, window.tabs, window.tabs, window.centralWidget(), *dialogs]
-        area = QApplication.activeModalWidget() or self.random.choice(areas)
+        area = QApplication.activeModalWidget() or area or self.random.choice(areas)
         controls = [
             w for w in area.findChildren(QWidget) if isinstance(w, CONTROLS) and w.isVisible() and w.isEnabled()
         ]
@@ -132,6 +177,8 @@ class Monkey:
             )
             return QTest.keyClick(widget, choice([*keys, Qt.Key.Key_End, Qt.Key.Key_Home]))
         if isinstance(widget, QLineEdit | QPlainTextEdit):
+            widget.window().activateWindow()
+            widget.setFocus()
             widget.selectAll()
             QTest.keyClicks(widget, choice(TEXTS))
             return QTest.keyClick(widget, Qt.Key.Key_Return)
@@ -150,8 +197,7 @@ class Monkey:
         """A result that is shown as fresh is what running its analysis afresh gives."""
         self.wait()
         self.session.fit_worker.cancel_all()
-        while self.session.data_worker.busy:
-            QTest.qWait(3)
+        self.finish_data_jobs()
         self.session.fit_worker.cancel_all()
         settle(self.window)
         entry = self.session.entry

@@ -19,6 +19,7 @@ class OptionsPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click on the grey button first ends the typing that wakes it
         self._forms: dict[type[Analysis], tuple[AnalysisForm, QWidget]] = {}
         self.form: AnalysisForm | None = None
         self._starters = QWidget()

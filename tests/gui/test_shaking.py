@@ -4,23 +4,31 @@ import os
 from dataclasses import replace
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from engine.analyses import registry
 from gui.forms import form_kinds
-from tests.driving import settle
+from tests.driving import click, find_button, settle
 from tests.monkey import Monkey
 
+SEED, ACTIONS = int(os.environ.get("SHAKE_SEED", 1)), int(os.environ.get("SHAKE_ACTIONS", 500))
+IN_ONE_WINDOW = 2000  # actions, after which it is closed in the middle of a fit
 
-def test_random_actions_break_nothing(window, tmp_path, monkeypatch):
-    monkey = Monkey(window, tmp_path, int(os.environ.get("SHAKE_SEED", 1)), monkeypatch.setattr)
+
+@pytest.mark.parametrize("start", range(0, ACTIONS, IN_ONE_WINDOW))
+def test_random_actions_break_nothing(window, tmp_path, monkeypatch, qtbot, start):
+    monkey = Monkey(window, tmp_path, SEED + start, monkeypatch.setattr)
     monkey.fresh_start()
     try:
-        monkey.run(int(os.environ.get("SHAKE_ACTIONS", 500)))
+        monkey.run(min(ACTIONS - start, IN_ONE_WINDOW))
     finally:
         print(*monkey.log[-15:], sep="\n")
-    monkey.fresh_start()
-    window.session.history.setClean()
-    assert window.close()  # while it is busy
+    table, bootstrap = registry()["bootstrap"].demonstration()
+    window.session.add_dataset("long job", table, [bootstrap.but(replicates=5000)])
+    qtbot.waitUntil(lambda: window.session.fit_worker.status[1] is not None)
+    window.close()
+    click(find_button(QApplication.activeModalWidget(), "Don't save"))
+    qtbot.waitUntil(window.isHidden)
     assert window.session.fit_worker.isFinished() and window.session.data_worker.isFinished()
 
 

@@ -41,7 +41,7 @@ class Quadrature:
         n_rows, size = effects.z.shape
         if points > MOST_POINTS or points**size > MOST_NODES:
             most = min(MOST_POINTS, int(MOST_NODES ** (1 / size) + 1e-9))
-            raise InputError(f"With {size} random effect(s) in a group, quadrature can use at most {most} points.")
+            raise InputError(f"With these random effects, quadrature can use at most {most} points.")
         x, weights = np.polynomial.hermite_e.hermegauss(points)
         grid = np.array(list(itertools.product(range(points), repeat=size)))
         self.nodes = x[grid]
