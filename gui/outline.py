@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QKeySequence, QPainter
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from engine.project.snapshot import Entry, new_id
 from gui import theme
@@ -44,6 +44,10 @@ class _Indenter(QStyledItemDelegate):
         indented.rect = option.rect.adjusted(4 + INDENT * index.data(DEPTH), 0, 0, 0)
         super().paint(painter, indented, index)
 
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        if not editor.property("modified"):  # Qt offers the old name again when the row's icon changes
+            super().setEditorData(editor, index)
+
 
 class Outline(QListWidget):
     def __init__(self, session: Session) -> None:
@@ -79,35 +83,40 @@ class Outline(QListWidget):
                 text = entry.label + (f" ({seen[entry.label]})" if seen[entry.label] > 1 else "")
                 rows.append(_Row((dataset.id, entry.id), text, self._state(entry)))
         with QSignalBlocker(self):
-            if rows != self._rows:
-                self._fill(rows)
+            earlier, self._rows = self._rows, rows
+            if [row[:2] for row in rows] != [row[:2] for row in earlier]:  # refilling would end a rename
+                self._fill()
+            if rows != earlier:
+                self._show_states()
             self.setCurrentRow(next((i for i, row in enumerate(rows) if row.selection == session.selection), -1))
 
     def _state(self, entry: Entry) -> State:
         return "failed" if self._session.was_refused(entry) else self._session.status(entry)
 
-    def _fill(self, rows: list[_Row]) -> None:
-        self._rows = rows
+    def _fill(self) -> None:
         self.clear()
         height = self.fontMetrics().height() + 3
-        self.setMinimumHeight(height * min(max(len(rows), 2), ROWS_IN_VIEW) + 2)
-        for row in rows:
-            state, icon = STATES[row.state]
-            item = QListWidgetItem(theme.icon(icon), row.text, self)
+        self.setMinimumHeight(height * min(max(len(self._rows), 2), ROWS_IN_VIEW) + 2)
+        for row in self._rows:
+            item = QListWidgetItem(row.text, self)
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             item.setData(DEPTH, int(row.state != "data"))
-            item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, state)
-            item.setToolTip(tooltip(row.text) + tooltip(f"{state}. Right-click to rename, duplicate or delete."))
             item.setSizeHint(QSize(0, height))
             font = item.font()
             font.setBold(row.state == "data")
             item.setFont(font)
 
+    def _show_states(self) -> None:
+        for index, row in enumerate(self._rows):
+            item, (state, icon) = self.item(index), STATES[row.state]
+            item.setIcon(theme.icon(icon))
+            item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, state)
+            item.setToolTip(tooltip(row.text) + tooltip(f"{state}. Right-click to rename, duplicate or delete."))
+
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self.count():  # a selected icon has the theme's colour
-            for index, row in enumerate(self._rows):
-                self.item(index).setIcon(theme.icon(STATES[row.state][1]))
+            self._show_states()
 
     def _select(self, row: int) -> None:
         if row >= 0:

@@ -155,5 +155,13 @@ class Result(msgspec.Struct, frozen=True):
     def notices(self) -> list[Notice]:
         return [block for block in self.blocks if isinstance(block, Notice)]
 
+    @property
+    def findings(self) -> list[str]:
+        return [block.text for block in self.blocks if isinstance(block, Text) and block.role == "finding"]
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        return {block.title: block for block in self.blocks if isinstance(block, Table)}
+
     def table(self, title: str) -> Table:
-        return {block.title: block for block in self.blocks if isinstance(block, Table)}[title]
+        return self.tables[title]

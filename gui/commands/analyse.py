@@ -12,6 +12,7 @@ from engine.design.codings import Coding
 from engine.design.terms import Formula, Variable
 from engine.models.spec import ModelSpec
 from gui.commands import Commands
+from gui.focus import finish_typing
 from gui.forms import form_kinds
 from gui.forms.fields import levels
 
@@ -50,10 +51,7 @@ class AnalyseCommands(Commands):
         self.window.options.focus_form()
 
     def _run(self) -> None:
-        """A formula or number that is still being typed counts, as it would if the focus had moved on."""
-        if (focused := self.window.focusWidget()) and self.window.options.isAncestorOf(focused):
-            focused.clearFocus()
-            focused.setFocus()
+        finish_typing()
         self.session.run_current()
 
     def refresh(self) -> None:

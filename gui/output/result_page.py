@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
@@ -20,6 +20,7 @@ LAYOUT_DEPTH = 5  # from a table up to the scroll area
 class ResultPage(QFrame):
     """A long page is built a slice at a time, and only while it is on show, so that the window keeps moving."""
 
+    grown = Signal()  # by a slice
     remedy_chosen = Signal(object)
     copy_requested = Signal(object)  # a table
     menu_requested = Signal(object, QPoint)  # for a table, at a point on the screen
@@ -52,6 +53,11 @@ class ResultPage(QFrame):
         self._build(len(self._waiting))
         return self._remedy_buttons
 
+    def place_of(self, title: str) -> QRect | None:
+        """Of a table with its heading and note, if it has been built."""
+        box = self._tables[title].parentWidget() if title in self._tables else None
+        return box.geometry() if box else None
+
     def set_outdated(self, outdated: bool) -> None:
         """A remedy was worked out for the options as they were."""
         self._outdated = outdated
@@ -75,6 +81,7 @@ class ResultPage(QFrame):
         # A new height climbs one parent in each turn of the event loop, and a half-grown page would be painted.
         for _ in range(LAYOUT_DEPTH):
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        self.grown.emit()
         if self._waiting and self.isVisible():
             self._timer.start()
 

@@ -13,6 +13,7 @@ from gui.state import Session
 from gui.widgets import label, scrolling
 
 EMPTY = Result("", "", ())
+MARGIN = 18  # pixels, under a table that is scrolled to
 
 
 class ResultsView(QWidget):
@@ -22,7 +23,7 @@ class ResultsView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._entry_id = ""
+        self._entry_id = self._added = ""
         self.page = ResultPage(EMPTY)
         self.notes = NotesEditor(session)
         # The banner shares a bar of fixed height with the buttons, so the page stays put when it appears.
@@ -83,11 +84,13 @@ class ResultsView(QWidget):
 
     def _show(self, result: Result, entry_id: str) -> None:
         self._position = self._position if entry_id == self._entry_id else 0
+        self._added = _added_table(self.page.result, result) if entry_id == self._entry_id else ""
         self._entry_id = entry_id
         self._holder.removeWidget(self.page)
         self.page.hide()
         self.page.deleteLater()  # it may be delivering the click that led here
         self.page = ResultPage(result)
+        self.page.grown.connect(self._reveal_added)
         self.page.remedy_chosen.connect(self._session.apply_remedy)
         self.page.copy_requested.connect(self.copy_requested)
         self.page.menu_requested.connect(self.menu_requested)
@@ -100,3 +103,16 @@ class ResultsView(QWidget):
 
     def _restore_position(self) -> None:
         self._area.verticalScrollBar().setValue(self._position)
+
+    def _reveal_added(self) -> None:
+        """Or ticking an option whose table comes far down the page would seem to do nothing."""
+        if place := self.page.place_of(self._added):
+            self._added, room = "", self._area.viewport().height()
+            self._position = min(max(self._position, place.bottom() + MARGIN - room), place.top())
+            self._restore_position()
+
+
+def _added_table(old: Result, new: Result) -> str:
+    """The title of the first new table, if the findings are as they were."""
+    added = (title for title in new.tables if title not in old.tables)
+    return next(added, "") if old.tables and old.findings == new.findings else ""

@@ -68,4 +68,5 @@ def watch(window, action, clock=time.perf_counter):
     timer.start()
     loop.exec()
     timer.stop()
-    return Watched(np.diff(ticks).max(), idle[0] - start, max(sizes) - sizes[0])
+    stall = np.diff(ticks).max()  # work that is shorter than a tick's allowance looks idle
+    return Watched(stall, max(idle[0] - start, stall), max(sizes) - sizes[0])

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QScrollArea
+from PySide6.QtWidgets import QLineEdit, QScrollArea
 
 from engine.analyses import registry
 from engine.data.simulated import simulated_trials
@@ -143,3 +143,29 @@ def test_a_change_of_theme_leaves_nothing_in_the_old_colours(window, qtbot):
     theme.choose("system")
     assert seen[0] == seen[1]
     assert all(picture.pixelColor(300, 500).lightness() < 128 for picture in seen[1])
+
+
+def test_a_table_that_an_option_adds_is_scrolled_to(window, qtbot):
+    table, analysis = registry()["model"].demonstration()
+    window.session.add_dataset("data", table, [analysis])
+    settle(window)
+    known = set(window.results.page.tables)
+    window.session.change_analysis(analysis.with_value("extras.collinearity", True))
+    window.session.run_current()
+    settle(window)
+    view = next(view for title, view in window.results.page.tables.items() if title not in known)
+    qtbot.waitUntil(lambda: view.visibleRegion().boundingRect().height() == view.height())
+    assert window.results.findChild(QScrollArea).verticalScrollBar().value() > 0
+
+
+def test_a_fit_that_ends_during_a_rename_leaves_the_typing_alone(window):
+    table, analysis = registry()["table"].demonstration()
+    window.session.add_dataset("data", table, [analysis])
+    window.outline.rename()
+    editor = window.outline.findChild(QLineEdit)
+    QTest.keyClicks(editor, "Main")
+    settle(window)
+    QTest.keyClicks(editor, " result")
+    QTest.keyClick(editor, Qt.Key.Key_Return)
+    settle(window)
+    assert window.session.entry.name == "Main result"
