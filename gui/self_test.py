@@ -17,6 +17,7 @@ from engine.project.archive import SUFFIX, load_project, save_project
 from engine.project.examples import Example, examples
 from engine.project.snapshot import Project
 from engine.self_checks import Checks, engine_checks, require
+from gui import turns
 from gui.application import application
 from gui.commands.help import HelpCommands
 from gui.commands.tools import TOOLS, ToolCommands
@@ -31,7 +32,7 @@ SIGNATURES = {".pdf": b"%PDF", ".docx": b"word/media/", ".xlsx": b"xl/worksheets
 def settle(window: MainWindow) -> None:
     """Run the event loop until the workers are idle and their results drawn."""
     deadline = time.monotonic() + PATIENCE
-    while window.session.busy:
+    while window.session.busy or turns.are_waiting():
         require(time.monotonic() < deadline, "a job did not finish")
         QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents, 20)
         time.sleep(0.002)

@@ -100,8 +100,8 @@ def chain_tab_stops(*parts: QWidget) -> None:
         QWidget.setTabOrder(first, second)
 
 
-def clear(layout: QLayout) -> None:
-    while layout.count() and (item := layout.takeAt(0)):
+def clear(layout: QLayout, most: int | None = None) -> None:
+    for item in filter(None, (layout.takeAt(0) for _ in range(layout.count())[:most])):
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()

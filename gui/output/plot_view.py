@@ -1,7 +1,7 @@
 """A plot on the screen."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPoint, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QSizeF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QToolTip, QVBoxLayout
 
@@ -11,6 +11,7 @@ from engine.results.typography import on_screen
 from gui import theme
 from gui.output.drawing import Figure
 from gui.output.lettering import sized
+from gui.turns import in_turn
 from gui.widgets import label, tooltip
 
 
@@ -43,9 +44,6 @@ class PlotView(QFrame):
         layout.setSpacing(2)
         layout.addWidget(self.canvas, 1)
         layout.addWidget(self.caption)
-        # Drawn in a turn of its own, so that a page and two plots do not add up to one long stall.
-        self._timer = QTimer(self, singleShot=True, interval=0)
-        self._timer.timeout.connect(self._draw)
         self.canvas.viewport().installEventFilter(self)
 
     def show_plot(self, plot: Plot | None, placeholder: str = "") -> None:
@@ -56,7 +54,7 @@ class PlotView(QFrame):
         self.canvas.setVisible(plot is not None)
         if plot != self.plot:
             self.plot = plot
-            self._timer.start()
+            in_turn(self, self._draw)
 
     def _draw(self) -> None:
         self.canvas.setBackground(theme.colours().page)
@@ -86,7 +84,7 @@ class PlotView(QFrame):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and self.plot:
-            self._timer.start()
+            in_turn(self, self._draw)
         elif isinstance(event, QHelpEvent):
             QToolTip.showText(event.globalPos(), tooltip(self.hover_text(event.pos())), self.canvas)
             return True
@@ -101,5 +99,5 @@ class PlotView(QFrame):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.plot:
-            self._timer.start()
+            in_turn(self, self._draw)
         super().changeEvent(event)

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QRect, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
@@ -10,10 +10,12 @@ from engine.results.blocks import Notice, Plot, Result, Table, Text
 from engine.results.typography import on_screen
 from gui import theme
 from gui.output.table_view import TableView
-from gui.widgets import button, label, tooltip
+from gui.turns import in_turn
+from gui.widgets import button, clear, label, tooltip
 
 LOOKS = {"finding": "", "body": "", "note": "muted", "heading": "heading", "code": "code"}
-TABLES_AT_ONCE = 3  # about a screenful
+FIRST_TABLES = 2  # about a screenful
+DELETED_AT_ONCE = 5  # blocks
 LAYOUT_DEPTH = 5  # from a table up to the scroll area
 
 
@@ -40,8 +42,6 @@ class ResultPage(QFrame):
         if result.subtitle:
             self._layout.addWidget(label(on_screen(result.subtitle), "muted"))
         self._layout.addStretch(1)
-        self._timer = QTimer(self, singleShot=True, interval=15)  # after the plots have had their turn
-        self._timer.timeout.connect(lambda: self._build(TABLES_AT_ONCE))
 
     @property
     def tables(self) -> dict[str, TableView]:
@@ -64,10 +64,22 @@ class ResultPage(QFrame):
         for remedy in self._remedy_buttons:
             remedy.setEnabled(not outdated)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._build(TABLES_AT_ONCE)
+    def discard(self) -> None:
+        """Later, since it may be delivering the click that led here, and in slices, as it was built."""
+        self.hide()
+        self._waiting.clear()
+        in_turn(self, self._dismantle)
 
-    def _build(self, n_tables: int) -> None:
+    def _dismantle(self) -> None:
+        clear(self._layout, DELETED_AT_ONCE)
+        in_turn(self, self._dismantle if self._layout.count() else self.deleteLater)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._build(FIRST_TABLES)
+
+    def _build(self, n_tables: int = 1) -> None:
+        if not self._waiting:
+            return
         while self._waiting and n_tables:
             block, end = self._waiting.popleft(), self._layout.count() - 1
             if isinstance(block, Text):
@@ -83,7 +95,7 @@ class ResultPage(QFrame):
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         self.grown.emit()
         if self._waiting and self.isVisible():
-            self._timer.start()
+            in_turn(self, self._build)
 
     def _notice(self, notice: Notice) -> QWidget:
         card = QFrame()

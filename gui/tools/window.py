@@ -13,6 +13,7 @@ from gui.errors import show_error
 from gui.focus import focus_first
 from gui.forms.form import Form
 from gui.output.clipboard import clipping_of, put
+from gui.output.page_area import PageArea
 from gui.output.plot_view import PlotView
 from gui.output.result_page import ResultPage
 from gui.state import Session
@@ -33,9 +34,9 @@ class ToolWindow(QDialog):
         self.tabs.setExpanding(False)
         for kind in FORMS:
             self.tabs.addTab(kind.title)
-        self.page = ResultPage(Result("", "", ()))
-        self._area = scrolling(self.page)
-        self._area.setAccessibleName("Answer")
+        self._area = PageArea("Answer")
+        self._area.copy_requested.connect(self._copy)
+        self._area.menu_requested.connect(self._offer_copies)
         self.plots = [PlotView(), PlotView()]
         self.status = label(look="muted")
         self.status.setMargin(10)
@@ -97,6 +98,10 @@ class ToolWindow(QDialog):
     def _refuse(self, error: InputError) -> None:
         self._show(Result(self.form.spec.title, "", (Notice(str(error), "warning"),)))
 
+    @property
+    def page(self) -> ResultPage:
+        return self._area.page
+
     def _notice_cancelled(self) -> None:
         """An earlier answer must not stay beside options that it does not belong to."""
         if self._waiting and not self._session.data_worker.has(self):
@@ -104,12 +109,7 @@ class ToolWindow(QDialog):
 
     def _show(self, result: Result) -> None:
         self._waiting = False
-        position = self._area.verticalScrollBar().value()
-        self.page = ResultPage(result)
-        self.page.copy_requested.connect(self._copy)
-        self.page.menu_requested.connect(self._offer_copies)
-        self._area.setWidget(self.page)
-        self._area.verticalScrollBar().setValue(position)
+        self._area.show_result(result)
         for view, plot in zip(self.plots, [*result.plots, None, None], strict=False):
             view.show_plot(plot)
         self.plots[1].setVisible(len(result.plots) > 1)

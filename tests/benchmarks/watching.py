@@ -14,6 +14,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 
+from gui import turns
 from gui.application import application
 from gui.window import MainWindow
 
@@ -58,7 +59,7 @@ def watch(window, action, clock=time.perf_counter):
             action()
         ticks.append(clock())
         sizes.append(resident_megabytes())
-        if window.session.busy or ticks[-1] - ticks[-2] > 0.01:
+        if window.session.busy or turns.are_waiting() or ticks[-1] - ticks[-2] > 0.01:
             idle.clear()
         idle.append(time.perf_counter())
         if len(idle) > QUIET_TICKS:

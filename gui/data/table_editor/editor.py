@@ -17,9 +17,10 @@ from gui.data.table_editor.menu import AxisMenu
 from gui.data.table_editor.model import Edit
 from gui.data.table_editor.source import TableSource
 from gui.forms.fields import ComboBox
+from gui.output.page_area import PageArea
 from gui.output.result_page import ResultPage
 from gui.state import Session
-from gui.widgets import button, label, scrolling
+from gui.widgets import button, label
 
 TITLE = "Table editor"
 PERCENTS = {"row": "Row percent", "column": "Column percent", "total": "Percent of total", "": "No percent"}
@@ -49,10 +50,11 @@ class TableEditor(QWidget):
         self.message = label(look="warning")
         self.message.setMargin(6)
         self.message.hide()
-        self.page = ResultPage(INVITATION)
-        self._area = scrolling(self.page)
-        self._area.setAccessibleName("Conclusion")
-        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._area = PageArea("Conclusion")
+        self._area.show_result(INVITATION)
+        self._area.remedy_chosen.connect(self._apply_remedy)
+        self._area.copy_requested.connect(self.copy_requested)
+        self._area.menu_requested.connect(self.menu_requested)
 
         self._workspace, self._vacancy = QWidget(), self._make_vacancy()
         top, inner, outer = QVBoxLayout(), QVBoxLayout(self._workspace), QVBoxLayout(self)
@@ -203,19 +205,12 @@ class TableEditor(QWidget):
         result = keyed.result if keyed and is_begun else INVITATION
         if (is_fresh or result is INVITATION) and result is not self._result:
             self._result = result
-            self._replace_page(_essentials(result))
+            self._area.show_result(_essentials(result))
         self.page.setEnabled(is_fresh or self._result is INVITATION)  # greyed while it is out of date
 
-    def _replace_page(self, result: Result) -> None:
-        if old := self._area.takeWidget():
-            old.setParent(self)  # it may be delivering the click that led here
-            old.hide()
-            old.deleteLater()
-        self.page = ResultPage(result)
-        self.page.remedy_chosen.connect(self._apply_remedy)
-        self.page.copy_requested.connect(self.copy_requested)
-        self.page.menu_requested.connect(self.menu_requested)
-        self._area.setWidget(self.page)
+    @property
+    def page(self) -> ResultPage:
+        return self._area.page
 
     def _select_table(self) -> None:
         if entry := self.source.reported:
