@@ -66,6 +66,13 @@ def crossed(rows: int, **sizes: int) -> dict[str, np.ndarray]:
     return {name: rng.integers(size, size=rows) for name, size in sizes.items()}
 
 
+def corpus(rows: int, **sizes: int) -> dict[str, np.ndarray]:
+    """Crossed, with levels as unevenly frequent as words are."""
+    rng = np.random.default_rng(rows)
+    weights = {name: 1 / np.arange(5, size + 5) for name, size in sizes.items()}
+    return {name: rng.choice(len(each), rows, p=each / each.sum()) for name, each in weights.items()}
+
+
 def nested(rows: int, **rows_in_each: int) -> dict[str, np.ndarray]:
     return {name: np.arange(rows) // size for name, size in rows_in_each.items()}
 
@@ -98,6 +105,8 @@ OTHER_SHAPES = {
         " + ".join(f"x{j}" for j in range(40)),
         dict.fromkeys("fg", "1"),
     ),
+    "thinly_crossed": (lambda: shaped(crossed(5000, f=1200, g=1200), 6), "x0", dict.fromkeys("fg", "1")),
+    "corpus": (lambda: shaped(corpus(20_000, f=5000, g=3000), 7), "x0", dict.fromkeys("fg", "1")),
     "few_levels": (lambda: shaped(crossed(10_000, f=200, g=4), 5), "x0", dict.fromkeys("fg", "1")),
 }
 MODELS = TUNED | OTHER_SHAPES
