@@ -1,5 +1,5 @@
 """Mixed models: eta = offset + X beta + Z b, with b ~ N(0, Sigma) in each group.
 
-`layout` finds the sparsity of G = Z'WZ and `elimination` solves with it. `laplace` and `quadrature` give the
-likelihood with its exact gradient, `optimiser` climbs it, and `solver` is the way in.
+`ordering` and `layout` find the sparsity of G = Z'WZ, and `elimination` solves with it. `laplace` and `quadrature`
+give the likelihood with its exact gradient, `optimiser` climbs it, and `solver` is the way in.
 """

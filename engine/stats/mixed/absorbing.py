@@ -9,7 +9,8 @@ from engine.arrays import Floats
 from engine.progress import Progress
 from engine.stats.mixed.covariance import Covariance, Pattern
 from engine.stats.mixed.elimination import Factorisation
-from engine.stats.mixed.layout import Layout, elimination_order
+from engine.stats.mixed.layout import Layout
+from engine.stats.mixed.ordering import elimination_order
 from engine.stats.problem import GroupEstimate, RandomEffects
 from engine.stats.simulation import covariance_root
 

@@ -68,14 +68,10 @@ class _DenseCoupling:
 class _SparseCoupling:
     """C, where each group meets few of the later effects."""
 
-    def __init__(self, stage: Stage, links: SparseLinks, values: Floats, n_effects: int) -> None:
-        span = stage.span
-        self.links = links
-        self.entries = values[stage.coupling].reshape(-1, span.size)
-        own = (links.group[:, None] * span.size + np.arange(span.size)).ravel()
-        later = np.repeat(links.effect - span.effects.stop, span.size)
-        shape = (span.n_groups * span.size, n_effects - span.effects.stop)
-        self.matrix = sparse.coo_array((self.entries.ravel(), (own, later)), shape=shape).tocsr()
+    def __init__(self, stage: Stage, links: SparseLinks, values: Floats) -> None:
+        self.links, places = links, links.places
+        self.entries = values[stage.coupling].reshape(-1, stage.span.size)
+        self.matrix = sparse.csr_array((self.entries.take(places.data), places.indices, places.indptr), places.shape)
         self.transposed = self.matrix.T
 
     def times(self, later: Floats) -> Floats:
@@ -97,12 +93,12 @@ class _SparseCoupling:
         pairs = (variances.take(links.pair_position), links.pair_entry, links.pair_starts)
         spread = (sparse.csr_array(pairs, shape=(len(self.entries),) * 2) @ self.entries)[:, :, None]
         out[:] = -product(variance[links.group], spread).ravel()
-        starts = np.searchsorted(links.group, np.arange(len(variance)))
-        return np.asarray(np.add.reduceat(spread * self.entries[:, None, :], starts))
+        outer = (spread * self.entries[:, None, :]).reshape(len(spread), variance[0].size)
+        return np.asarray(links.totals @ outer).reshape(variance.shape)
 
 
 class _EliminatedFactor:
-    def __init__(self, stage: Stage, values: Floats, root: Floats, n_effects: int) -> None:
+    def __init__(self, stage: Stage, values: Floats, root: Floats) -> None:
         self.stage, span = stage, stage.span
         upper = values[stage.diagonal].reshape(span.n_groups, span.size, span.size)
         self.information = upper + upper.transpose(0, 2, 1)
@@ -111,9 +107,7 @@ class _EliminatedFactor:
         self.log_determinant = -2 * np.log(inverse.diagonal(axis1=1, axis2=2)).sum()
         self.half_variance = product(inverse, root.T)
         self.variance = product(self.half_variance.transpose(0, 2, 1), self.half_variance)  # K: V given later effects
-        self.coupling = (
-            _SparseCoupling(stage, stage.links, values, n_effects) if stage.links else _DenseCoupling(stage, values)
-        )
+        self.coupling = _SparseCoupling(stage, stage.links, values) if stage.links else _DenseCoupling(stage, values)
 
     def by_group(self, blocks: Floats, vectors: Floats) -> Floats:
         return product(blocks, vectors.reshape(*blocks.shape[:2], -1)).reshape(vectors.shape)
@@ -129,7 +123,7 @@ class Factorisation:
         for stage in layout.stages:
             progress.check()
             columns = stage.span.columns
-            factor = _EliminatedFactor(stage, values, covariance.root[columns, columns], layout.n_effects)
+            factor = _EliminatedFactor(stage, values, covariance.root[columns, columns])
             self.factors.append(factor)
             if isinstance(factor.coupling, _SparseCoupling):
                 factor.coupling.subtract_explained(factor.half_variance, values)
@@ -155,17 +149,21 @@ class Factorisation:
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def _sandwich(self, matrix: Floats, symmetric: Floats) -> Floats:
-        if len(self.layout.rest) > 1:
+        spans = self.layout.rest
+        if all(span.size == 1 for span in spans):
+            scales = np.concatenate([matrix[span.columns, span.columns].repeat(span.n_groups) for span in spans])
+            scaled = symmetric * scales
+            scaled *= scales[:, None]
+            return np.asarray(scaled)
+        if len(spans) > 1:
             return self._apply(matrix, np.ascontiguousarray(self._apply(matrix, symmetric).T))
-        span = self.layout.rest[0]
+        span = spans[0]
         block = matrix[span.columns, span.columns]
-        if span.size == 1:
-            return np.asarray(symmetric * block**2)
         return self._apply(matrix, (symmetric.reshape(-1, span.size) @ block.T).reshape(symmetric.shape))
 
     def solve(self, right: Floats) -> tuple[Floats, Floats]:
         """s = (I + G Sigma)^-1 right and b = Sigma s, for a vector or for the columns of a matrix."""
-        s, b = right.copy(), np.empty(right.shape)
+        s, b = right.take(self.layout.order, axis=0), np.empty(right.shape)
         for factor in self.factors:
             own = factor.stage.span.effects
             s[own.stop :] -= factor.coupling.transposed_times(factor.by_group(factor.variance, s[own]))
@@ -178,7 +176,7 @@ class Factorisation:
             s[own] -= factor.coupling.times(b[own.stop :])
             b[own] = factor.by_group(factor.variance, s[own])
             s[own] -= factor.by_group(factor.information, b[own])
-        return s, b
+        return s.take(self.layout.ranks, axis=0), b.take(self.layout.ranks, axis=0)
 
     def invert(self) -> tuple[Floats, list[Floats], list[Floats]]:
         """V in the flat layout of G; then, for each factor, the diagonal blocks of V and those of P."""
@@ -195,7 +193,7 @@ class Factorisation:
             v_blocks.insert(0, k + product(k, product(spread, k)))
             p_blocks.insert(0, product(shrink, g - product(spread, shrink.transpose(0, 2, 1))))
             variances[factor.stage.diagonal] = v_blocks[0].ravel()
-        return variances, v_blocks, p_blocks
+        return variances, layout.by_factor(v_blocks), layout.by_factor(p_blocks)
 
     def _invert_rest(self) -> tuple[Floats, list[Floats], list[Floats]]:
         """With A = root' G root, P = root^-T A (I + A)^-1 root^-1, which stays accurate for the tiniest SDs."""

@@ -1,27 +1,25 @@
-"""Where the non-zeros of G = Z'WZ lie, and the order in which the grouping factors are eliminated.
+"""Where the non-zeros of G = Z'WZ lie.
 
-The factor with the most effects has a block-diagonal corner of G, and is eliminated group by group. So is any
-factor in which all those before it are nested. Whatever remains is one dense matrix.
-
-G is kept as a flat vector holding U, where G = U + U'. For each eliminated factor it has the diagonal blocks and
-then their coupling to later effects; the dense remainder comes last.
+Effects run factor by factor and group by group. G has them in the order of their elimination, their rank, and is
+kept as a flat vector holding U, where G = U + U'. For each stage it has the groups' diagonal blocks and then their
+coupling to later effects; the dense remainder comes last.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy import sparse
 
-from engine.arrays import Floats, Integers
+from engine.arrays import Floats, Integers, runs
 from engine.errors import InputError
 from engine.progress import Progress
+from engine.stats.mixed.ordering import Piece, Planner
+from engine.stats.mixed.positions import Entries, Positions, Span
 from engine.stats.problem import RandomEffects
-from engine.stats.simulation import lies_within
 
 MOST_BYTES = 4 * 2**30
-PAIR_COST = 120  # handling one pair of sparse entries takes as long as this many dense multiplications
-SPARSE_OVERHEAD = 2e6  # and setting the sparse products up, this many
 
 
 class TooLarge(InputError):
@@ -34,22 +32,12 @@ class TooLarge(InputError):
 
 
 @dataclass(frozen=True)
-class Span:
-    """A factor's place among all effects (group by group) and in the joint covariance matrix."""
-
-    n_groups: int
-    size: int
-    effects: slice
-    columns: slice
-
-
-@dataclass(frozen=True)
 class SparseLinks:
     """The later effects that each group meets. Each is an entry, with a vector of `size` values."""
 
-    keys: Integers  # group * all effects + effect, sorted
     group: Integers
-    effect: Integers
+    places: sparse.csr_array  # shaped as the coupling, and holding each value's place among the entries' values
+    totals: sparse.csr_array  # groups x entries
     pair_starts: Integers  # for each entry, its run of pairs with the entries of the same group
     pair_entry: Integers
     pair_position: Integers  # of each pair, in the flat vector
@@ -57,55 +45,67 @@ class SparseLinks:
 
 @dataclass
 class Stage:
-    span: Span
+    span: Span  # in ranks
     diagonal: slice
     coupling: slice
-    keys: Integers | None  # None where the coupling is dense
-    links: SparseLinks | None = None
-
-
-def elimination_order(factors: Sequence[RandomEffects]) -> tuple[list[int], int]:
-    """The order of the factors, and how many at its start can be eliminated group by group."""
-    waiting = sorted(range(len(factors)), key=lambda k: -factors[k].n_groups * factors[k].z.shape[1])
-    chain = [waiting.pop(0)]
-    while outer := [k for k in waiting if lies_within(factors[chain[-1]].groups, factors[k].groups)]:
-        chain.append(max(outer, key=lambda k: factors[k].n_groups))
-        waiting.remove(chain[-1])
-    return chain + waiting, len(chain)
+    links: SparseLinks | None = None  # None where the coupling is dense
 
 
 class Layout:
     """`factors` come in elimination order. Each has `width` copies of its effects, one for each linear predictor."""
 
     def __init__(self, factors: Sequence[RandomEffects], n_chained: int, width: int, progress: Progress) -> None:
-        self.spans: list[Span] = []
-        self.n_effects = self.n_columns = 0
-        for factor in factors:
-            size = width * factor.z.shape[1]
-            effects = slice(self.n_effects, self.n_effects + factor.n_groups * size)
-            self.spans.append(Span(factor.n_groups, size, effects, slice(self.n_columns, self.n_columns + size)))
-            self.n_effects, self.n_columns = effects.stop, self.n_columns + size
-        n_rows = len(factors[0].groups)
+        sizes = [width * factor.z.shape[1] for factor in factors]
+        edges = np.cumsum([0, *sizes]).tolist()
+        columns = [slice(start, start + size) for start, size in zip(edges, sizes, strict=False)]
+        self.spans = _end_to_end([(factor.n_groups, own) for factor, own in zip(factors, columns, strict=True)])
+        self.n_effects, self.n_columns = self.spans[-1].effects.stop, edges[-1]
         self._n_bytes = 0.0
-        self._reserve(16.0 * n_rows * self.n_columns * (self.n_columns + 2))
+        self._reserve(16.0 * len(factors[0].groups) * self.n_columns * (self.n_columns + 2))
 
-        self.stages: list[Stage] = []
-        self.n_values = 0
-        for index in range(n_chained):
-            self.stages.append(self._plan(factors, index, is_last=index == n_chained - 1))
-            if self.stages[-1].keys is None:
-                break
-        self.rest = self.spans[len(self.stages) :]
-        self.rest_start = self.stages[-1].span.effects.stop
+        planner = Planner(factors, sizes, progress)
+        plan = planner.plan(n_chained)
+        self._pieces = [*plan.stages, *plan.rest]
+        ranked = _end_to_end([(len(piece.groups), columns[piece.factor]) for piece in self._pieces])
+        self.rest = ranked[len(plan.stages) :]
+        self.rest_start = ranked[len(plan.stages) - 1].effects.stop
         self.rest_size = self.n_effects - self.rest_start
-        self._reserve(8.0 * 9 * self.rest_size**2)
+        self._reserve(8.0 * 9 * self.rest_size**2 + sum(48 * piece.n_pairs for piece in plan.stages))
+        first_ranks = self.by_factor([np.arange(span.effects.start, span.effects.stop, span.size) for span in ranked])
+        node_ranks = np.concatenate(first_ranks)
+        self.ranks = runs(node_ranks, planner.node_sizes)[1]  # of each effect
+        self.order = np.argsort(self.ranks, kind="stable")  # the effect with each rank
+
+        self.n_values = 0
+        self._positions = Positions(self.n_effects)
+        self.stages: list[Stage] = []
+        entries = []
+        for piece, span in zip(plan.stages, ranked, strict=False):
+            entries.append(self._entries(piece, node_ranks, planner.node_sizes))
+            self.stages.append(self._stage(span, entries[-1]))
         self.rest_values = self._allot(self.rest_size**2)
-        for stage in self.stages:
+        self._positions.add_remainder(slice(self.rest_start, self.n_effects), self.rest_values.start)
+        for stage, met in zip(self.stages, entries, strict=True):
             progress.check()
-            if stage.keys is not None:
-                stage.links = self._link(stage.span, stage.keys)
-        self.z, self.products = self._maps(factors, width, progress)
+            stage.links = self._link(stage.span, *met) if met else None
+        self.z, self.products = self._maps(factors, first_ranks, width, progress)
         self.z_transposed, self.products_transposed = self.z.T, self.products.T
+
+    def by_factor(self, parts: Sequence[Floats]) -> list[Floats]:
+        """Values for the groups of each stage and of each span of the remainder, sorted into the factors."""
+        if len(parts) == len(self.spans) and all(piece.factor == k for k, piece in enumerate(self._pieces)):
+            return list(parts)
+        gathered: dict[int, Floats] = {}
+        for piece, part in zip(self._pieces, parts, strict=True):
+            shape = (self.spans[piece.factor].n_groups, *part.shape[1:])
+            gathered.setdefault(piece.factor, np.empty(shape, part.dtype))[piece.groups] = part
+        return [gathered[k] for k in range(len(self.spans))]
+
+    def diagonal_blocks(self, values: Floats, index: int) -> Floats:
+        """Each group's own block of G, for one factor."""
+        ranks = self.ranks[self.spans[index].effects].reshape(-1, self.spans[index].size)
+        upper = values[self._positions.in_block[ranks][:, :, None] + ranks[:, None]]
+        return np.asarray(upper + upper.transpose(0, 2, 1))
 
     def _reserve(self, n_bytes: float) -> None:
         self._n_bytes += n_bytes
@@ -116,84 +116,39 @@ class Layout:
         self.n_values += count
         return slice(self.n_values - count, self.n_values)
 
-    def _plan(self, factors: Sequence[RandomEffects], index: int, is_last: bool) -> Stage:
-        """Store this factor's coupling densely or sparsely, whichever is the less work."""
-        span = self.spans[index]
-        n_own, n_later = span.n_groups * span.size, self.n_effects - span.effects.stop
-        diagonal = self._allot(n_own * span.size)
-        dense_cost = (n_own + (0 if is_last else n_later)) * float(n_later) ** 2  # dense ends the chain
-        if dense_cost > SPARSE_OVERHEAD:
-            later = list(zip(factors[index + 1 :], self.spans[index + 1 :], strict=True))
-            met = [_sorted_distinct(factors[index].groups * other.n_groups + other.groups) for other, _ in later]
-            widths = sum(
-                np.bincount(pairs // other.n_groups, minlength=span.n_groups) * other_span.size
-                for pairs, (other, other_span) in zip(met, later, strict=True)
-            )
-            n_pairs = float(np.square(widths, dtype=float).sum())
-            if PAIR_COST * n_pairs * span.size + SPARSE_OVERHEAD < dense_cost:
-                self._reserve(48 * n_pairs)
-                keys = []
-                for pairs, (other, other_span) in zip(met, later, strict=True):
-                    group, level = np.divmod(pairs, other.n_groups)
-                    first = group * self.n_effects + other_span.effects.start + level * other_span.size
-                    keys.append(np.add.outer(first, np.arange(other_span.size)).ravel())
-                all_keys = np.sort(np.concatenate(keys))
-                return Stage(span, diagonal, self._allot(len(all_keys) * span.size), all_keys)
-        self._reserve(8.0 * 7 * n_own * n_later)
-        return Stage(span, diagonal, self._allot(n_own * n_later), None)
+    def _entries(self, piece: Piece, node_ranks: Integers, node_sizes: Integers) -> Entries | None:
+        if piece.meets is None:
+            return None
+        places, nodes = piece.meets
+        keys = runs(places * self.n_effects + node_ranks[nodes], node_sizes[nodes])[1]
+        return np.divmod(np.sort(keys), self.n_effects)
 
-    def _link(self, span: Span, keys: Integers) -> SparseLinks:
-        group, effect = np.divmod(keys, self.n_effects)
-        widths = np.bincount(group)
-        run = widths[group]
+    def _stage(self, span: Span, entries: Entries | None) -> Stage:
+        n_own, n_later = span.n_groups * span.size, self.n_effects - span.effects.stop
+        if entries is None:
+            self._reserve(8.0 * 7 * n_own * n_later)
+        diagonal = self._allot(n_own * span.size)
+        coupling = self._allot(len(entries[0]) * span.size if entries else n_own * n_later)
+        self._positions.add_stage(span, diagonal.start, coupling.start, entries)
+        return Stage(span, diagonal, coupling)
+
+    def _link(self, span: Span, group: Integers, effect: Integers) -> SparseLinks:
+        widths = np.bincount(group, minlength=span.n_groups)
+        ends, run = np.concatenate([[0], np.cumsum(widths)]), widths[group]
+        totals = sparse.csr_array((np.ones(len(group)), np.arange(len(group)), ends), shape=(span.n_groups, len(group)))
         starts = np.concatenate([[0], np.cumsum(run)]).astype(np.int32)
-        shift = ((np.cumsum(widths) - widths)[group] - starts[:-1]).astype(np.int32)
-        partner = np.arange(starts[-1], dtype=np.int32) + np.repeat(shift, run)
+        partner = np.arange(starts[-1], dtype=np.int32) + np.repeat((ends[group] - starts[:-1]).astype(np.int32), run)
         small = effect.astype(np.int32)
         own, other = np.repeat(small, run), small[partner]
-        position = self.position(np.minimum(own, other), np.maximum(own, other))
-        return SparseLinks(keys, group, effect, starts, partner, position)
-
-    def diagonal_blocks(self, values: Floats, index: int) -> Floats:
-        """Each group's own block of G, for one factor."""
-        span = self.spans[index]
-        shape = (span.n_groups, span.size)
-        if index < len(self.stages):
-            upper = values[self.stages[index].diagonal].reshape(*shape, span.size)
-        else:
-            own = slice(span.effects.start - self.rest_start, span.effects.stop - self.rest_start)
-            rest = values[self.rest_values].reshape(self.rest_size, self.rest_size)
-            upper = np.einsum("gigj->gij", rest[own, own].reshape(*shape, *shape))
-        return np.asarray(upper + upper.transpose(0, 2, 1))
-
-    def position(self, first: Integers, second: Integers) -> Integers:
-        """Where the flat vector holds G[first, second], for first <= second."""
-        positions = (first - self.rest_start) * self.rest_size + (second + (self.rest_values.start - self.rest_start))
-        for stage in self.stages:
-            effects = stage.span.effects
-            here = (first >= effects.start) & (first < effects.stop)
-            if here.any():
-                own, other = first[here].astype(np.intp), second[here].astype(np.intp)
-                inside = self._in_diagonal(stage, own, other)
-                positions[here] = np.where(other < effects.stop, inside, self._in_coupling(stage, own, other))
-        return np.asarray(positions.astype(np.int32, copy=False))
-
-    def _in_diagonal(self, stage: Stage, first: Integers, second: Integers) -> Integers:
-        start, size = stage.span.effects.start, stage.span.size
-        return np.asarray(stage.diagonal.start + (first - start) * size + (second - start) % size)
-
-    def _in_coupling(self, stage: Stage, first: Integers, second: Integers) -> Integers:
-        effects, size = stage.span.effects, stage.span.size
-        if stage.keys is None:
-            n_later = self.n_effects - effects.stop
-            return np.asarray((first - effects.start) * n_later + (second + (stage.coupling.start - effects.stop)))
-        group, within = np.divmod(first - effects.start, size)
-        return np.asarray(
-            stage.coupling.start + np.searchsorted(stage.keys, group * self.n_effects + second) * size + within
-        )
+        position = self._positions.of(np.minimum(own, other), np.maximum(own, other))
+        rows = (group[:, None] * span.size + np.arange(span.size)).ravel()
+        cells = rows, np.repeat(effect - span.effects.stop, span.size)
+        shape = (span.n_groups * span.size, self.n_effects - span.effects.stop)
+        places = sparse.csr_array((np.arange(len(rows)), cells), shape=shape)
+        return SparseLinks(group, places, totals, starts, partner, position)
 
     def _maps(
-        self, factors: Sequence[RandomEffects], width: int, progress: Progress
+        self, factors: Sequence[RandomEffects], first_ranks: Sequence[Integers], width: int, progress: Progress
     ) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Z, and the map M with U = M'w. Its transpose also gives z'Vz in each row, as 2 M V."""
         n_rows = len(factors[0].groups)
@@ -206,14 +161,8 @@ class Layout:
         effects = firsts[owner] + shifts[:, :, None]
         z = _by_rows(np.broadcast_to(values, effects.shape), effects, self.n_effects)
 
-        progress.check()
         # A block of G is an affine piece of the flat vector, so one corner and two strides place all of it.
-        corners = np.zeros((len(factors), len(factors), n_rows), dtype=np.int32)
-        strides = np.zeros((len(factors), len(factors), 2), dtype=np.int32)
-        for j in range(len(factors)):
-            for k in range(j, len(factors)):
-                corners[j, k], strides[j, k] = self._block(j, k, firsts[j], firsts[k])
-        progress.check()
+        ranks = [own.astype(np.int32)[factor.groups] for own, factor in zip(first_ranks, factors, strict=True)]
         a, b = np.divmod(np.arange(len(owner) ** 2), len(owner))
         if width == 1:
             a, b = a[a <= b], b[a <= b]
@@ -221,27 +170,26 @@ class Layout:
         products = values[a] * values[b]
         products *= halved[:, None]
         low, high = np.minimum(owner[a], owner[b]), np.maximum(owner[a], owner[b])
-        shift_a, shift_b = np.broadcast_arrays(shifts[:, None, a], shifts[None, :, b])
+        shift_a, shift_b = np.broadcast_arrays(shifts[:, None, a].astype(np.int32), shifts[None, :, b].astype(np.int32))
         swap = (owner[a] > owner[b]) | ((owner[a] == owner[b]) & (shift_a > shift_b))
-        steps = np.where(swap, shift_b, shift_a) * strides[low, high, 0]
-        steps += np.where(swap, shift_a, shift_b) * strides[low, high, 1]
-        positions = corners[low, high] + steps.reshape(width**2, -1, 1).astype(np.int32)
+        down, along = np.where(swap, [shift_b, shift_a], [shift_a, shift_b]).reshape(2, width**2, -1, 1)
+        positions = np.empty((width**2, len(a), n_rows), dtype=np.int32)
+        for j, k in combinations_with_replacement(range(len(factors)), 2):
+            progress.check()
+            corner, down_stride, along_stride = self._positions.block(ranks[j], ranks[k])
+            own = (low == j) & (high == k)
+            positions[:, own] = corner + down[:, own] * down_stride + along[:, own] * along_stride
         return z, _by_rows(np.broadcast_to(products, positions.shape), positions, self.n_values)
 
-    def _block(self, j: int, k: int, first: Integers, second: Integers) -> tuple[Integers, tuple[int, int]]:
-        """Where each row's block for factors j <= k starts, and how far apart its rows and its columns lie."""
-        if j >= len(self.stages):
-            return self.position(first, second), (self.rest_size, 1)
-        stage = self.stages[j]
-        if j == k:
-            return self._in_diagonal(stage, first, second), (stage.span.size, 1)
-        strides = (self.n_effects - stage.span.effects.stop, 1) if stage.keys is None else (1, stage.span.size)
-        return self._in_coupling(stage, first, second), strides
 
-
-def _sorted_distinct(values: Integers) -> Integers:
-    values = np.sort(values)  # several times faster than np.unique
-    return np.asarray(values[np.diff(values, prepend=-1) != 0])
+def _end_to_end(parts: Sequence[tuple[int, slice]]) -> list[Span]:
+    """From numbers of groups, and their columns."""
+    spans, start = [], 0
+    for n_groups, columns in parts:
+        size = columns.stop - columns.start
+        spans.append(Span(n_groups, size, slice(start, start + n_groups * size), columns))
+        start += n_groups * size
+    return spans
 
 
 def _by_rows(values: Floats, columns: Integers, n_columns: int) -> sparse.csr_array:

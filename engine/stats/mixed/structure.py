@@ -9,7 +9,8 @@ from engine.progress import Progress
 from engine.stats.merging import Merging
 from engine.stats.mixed.covariance import Pattern
 from engine.stats.mixed.laplace import Evaluation
-from engine.stats.mixed.layout import Layout, elimination_order
+from engine.stats.mixed.layout import Layout
+from engine.stats.mixed.ordering import elimination_order
 from engine.stats.problem import Estimate, GroupEstimate, Problem
 from engine.stats.whitening import whiten
 

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from engine.arrays import Floats, Integers, chunks
+from engine.arrays import Floats, Integers, chunks, runs
 from engine.progress import Progress
 from engine.stats.tables.hypergeometric import binomial_tails, fisher_tails
-from engine.stats.tables.network import EDGES_AT_ONCE, TIE, Budget, Stage, TooMuchWork, runs, tail_probability
+from engine.stats.tables.network import EDGES_AT_ONCE, TIE, Budget, Stage, TooMuchWork, tail_probability
 
 ENUMERATED = 8_000_000  # edges and paths
 SIMULATED = 2_500_000  # cells

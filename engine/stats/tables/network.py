@@ -11,7 +11,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from engine.arrays import Floats, Integers, chunks
+from engine.arrays import Floats, Integers, chunks, runs
 from engine.progress import Progress
 
 TIE = 1e-7  # log-probabilities this close are equal, as in R
@@ -59,12 +59,6 @@ class _Paths:
     node: Integers
     log_p: Floats
     mass: Floats
-
-
-def runs(starts: Integers, lengths: Integers) -> tuple[Integers, Integers]:
-    """The runs start, start + 1, ... laid end to end, with the index of the run that each value is from."""
-    owner = np.repeat(np.arange(len(lengths)), lengths)
-    return owner, np.arange(len(owner)) + (starts - (np.cumsum(lengths) - lengths))[owner]
 
 
 def tail_probability(stages: list[Stage], observed: float, budget: Budget) -> float:

@@ -7,7 +7,7 @@ from engine.progress import Progress
 from engine.stats.families import Binomial, Gaussian, Multinomial, NegativeBinomial, Ordinal, Poisson
 from engine.stats.information import score_and_information
 from engine.stats.links import LINKS
-from engine.stats.mixed import layout
+from engine.stats.mixed import ordering
 from engine.stats.mixed.covariance import Covariance
 from engine.stats.mixed.laplace import Laplace, Parameters
 from engine.stats.mixed.optimiser import exact_hessian
@@ -22,12 +22,15 @@ FAMILIES = [
     *(f"{kind}-{link}" for kind in ("binomial", "ordinal") for link in LINKS),
     *("poisson", "negative_binomial", "huge_counts", "gaussian", "multinomial"),
 ]
+RARE = [np.unique(np.random.default_rng(k).zipf(1.3, N) % 200, return_inverse=True)[1] for k in range(3)]
 # For each factor: its groups, and the sizes of its blocks of effects.
 SHAPES = {
     "one": [(ROW // 8, (2,))],
     "crossed": [(ROW // 8, (2, 1)), (ROW % 11, (2,))],
     "three crossed": [(ROW // 4, (1,)), (ROW % 11, (2,)), (ROW % 7, (1,))],
     "nested": [(ROW // 3, (2,)), (ROW // 12, (1,)), (ROW // 60, (2,))],
+    "thin": [(RARE[0], (2,)), (RARE[1], (1,)), (RARE[2], (1, 1))],
+    "islands": [(ROW // 2, (1,)), (ROW // 4 * 2 + ROW % 2, (2,))],
     "nested and crossed": [(ROW, (1,)), (ROW // 12, (2,)), (ROW % 7, (2,))],
 }
 
@@ -92,10 +95,26 @@ def test_laplace_derivatives_of_each_family(family):
 @pytest.mark.parametrize("sparse", [False, True])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_layout_agrees_with_dense_algebra(shape, sparse, family, monkeypatch):
-    monkeypatch.setattr(layout, "PAIR_COST", 0 if sparse else 1e12)
-    monkeypatch.setattr(layout, "SPARSE_OVERHEAD", 0)
+    monkeypatch.setattr(ordering, "PAIR_COST", 0 if sparse else 1e12)
+    monkeypatch.setattr(ordering, "SPARSE_OVERHEAD", 0)
+    monkeypatch.setattr(ordering, "THIN", 0)
     laplace, parameters = set_up(family, shape)[2:]
     assert (laplace.layout.stages[0].links is not None) == (sparse and shape != "one")
+    check_against_dense_algebra(laplace, parameters)
+
+
+@pytest.mark.parametrize("family", ["binomial-logit", "multinomial"])
+@pytest.mark.parametrize("pair_cost", [0, 30])
+@pytest.mark.parametrize("shape", ["thin", "islands"])
+def test_a_thinned_layout_agrees_with_dense_algebra(shape, pair_cost, family, monkeypatch):
+    for name, value in {"PAIR_COST": pair_cost, "SPARSE_OVERHEAD": 0, "THIN": 1}.items():
+        monkeypatch.setattr(ordering, name, value)
+    laplace, parameters = set_up(family, shape)[2:]
+    assert len(laplace.layout.stages) > 2
+    check_against_dense_algebra(laplace, parameters)
+
+
+def check_against_dense_algebra(laplace, parameters):
     at = laplace.evaluate(parameters, 1e-11)
     z = laplace.layout.z.toarray()
     sigma = np.zeros((z.shape[1],) * 2)
@@ -106,6 +125,14 @@ def test_each_layout_agrees_with_dense_algebra(shape, sparse, family, monkeypatc
     assert at.mode.b == pytest.approx(sigma @ z.T @ at.mode.point.score, abs=1e-8)
     dense = np.linalg.slogdet(np.eye(len(sigma)) + at.mode.point.weigh(z.T) @ z @ sigma)[1]
     assert at.factorisation.log_determinant == pytest.approx(dense, rel=1e-10)
+    information = at.mode.point.weigh(z.T) @ z
+    variance = sigma @ np.linalg.inv(np.eye(len(sigma)) + information @ sigma)
+    values = laplace.layout.products_transposed @ at.mode.point.weight
+    for k, span in enumerate(laplace.layout.spans):
+        own = np.arange(span.effects.start, span.effects.stop).reshape(-1, span.size, 1)
+        blocks = own, own.transpose(0, 2, 1)
+        np.testing.assert_allclose(at.v_blocks[k], variance[blocks], atol=1e-9)
+        np.testing.assert_allclose(laplace.layout.diagonal_blocks(values, k), information[blocks], atol=1e-9)
     check_laplace(laplace, parameters)
 
 
