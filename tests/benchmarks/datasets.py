@@ -107,6 +107,7 @@ OTHER_SHAPES = {
     ),
     "thinly_crossed": (lambda: shaped(crossed(5000, f=1200, g=1200), 6), "x0", dict.fromkeys("fg", "1")),
     "corpus": (lambda: shaped(corpus(20_000, f=5000, g=3000), 7), "x0", dict.fromkeys("fg", "1")),
+    "small_corpus": (lambda: shaped(corpus(2400, f=420, g=75), 8), "x0", dict.fromkeys("fg", "1")),
     "few_levels": (lambda: shaped(crossed(10_000, f=200, g=4), 5), "x0", dict.fromkeys("fg", "1")),
 }
 MODELS = TUNED | OTHER_SHAPES

@@ -6,8 +6,11 @@ from scipy import stats
 
 import engine
 from engine.data.simulated import simulated_trials
+from engine.progress import Progress
 from engine.stats import merging
+from engine.stats.mixed import ordering
 from engine.stats.tables.hypergeometric import binomial_tails
+from tests.benchmarks.datasets import corpus, shaped
 
 
 @pytest.mark.parametrize(
@@ -29,6 +32,19 @@ def test_merging_equal_rows_changes_no_profile_interval(formula, options, monkey
         assert bool(merging.Merging.find(fit.model.problem)) == (fewest == 0)
         limits.append(fit.profiled.limits)
     np.testing.assert_allclose(*limits, atol=1e-6)
+
+
+def test_thinning_a_corpus_changes_no_estimate(monkeypatch):
+    data, fits, stages = shaped(corpus(2500, f=700, g=500), 1), [], []
+    for thin in ordering.THIN, 0:
+        monkeypatch.setattr(ordering, "THIN", thin)
+        fits.append(engine.fit(data, "y ~ x0 + (1 | f) + (1 | g)"))
+        stages.append(len(fits[-1].model.structure.layout(Progress()).stages))
+    assert stages[0] > stages[1] == 1
+    assert fits[0].log_likelihood == pytest.approx(fits[1].log_likelihood, abs=1e-7)
+    np.testing.assert_allclose(*(fit.coefficients[["estimate", "se"]] for fit in fits), rtol=1e-5)
+    for one, other in zip(*(fit.estimate.groups for fit in fits), strict=True):
+        np.testing.assert_allclose([one.modes, one.mode_variances], [other.modes, other.mode_variances], atol=1e-6)
 
 
 def test_binomial_tails_agree_with_scipy():
