@@ -55,6 +55,8 @@ def settle_labels(table: Table, reading: Reading) -> None:
     filled, suspected = reading.options.fill_down, list[str]()
     for index, (name, values) in enumerate(table.items()):
         if not _labels_runs(values, distinctly=not index):
+            if pd.isna(values[0]):  # the first row is of another kind, such as an experiment's instructions
+                suspected.clear()
             break
         suspected += [name] if name not in filled else []
     for name in filled:

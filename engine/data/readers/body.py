@@ -29,7 +29,7 @@ def drop_non_data(grid: Grid, layout: Layout, reading: Reading) -> None:
 def _drop_repeated_heading(grid: Grid, layout: Layout, reading: Reading) -> None:
     """Tables that were joined end to end each bring their names."""
     names = [name.casefold() for name in layout.heading[0]]
-    repeats = _rows_of_names(grid, set(names))
+    repeats = _rows_of_names(grid, set(names) - {""})
     for row in np.flatnonzero(repeats).tolist():
         cells = [cell.casefold() for cell in grid.row(row)]
         if all(cell == name for cell, name in zip_longest(cells, names, fillvalue="")):
@@ -72,11 +72,12 @@ def _drop_footer(grid: Grid, layout: Layout, reading: Reading) -> None:
         if not is_word(text) or any(layout.names[:at]) or any(grid.row(0)[:at]):
             continue
         above = as_texts(grid.columns[at][:end]).present()
-        after_blank = grid.lines[row] > grid.lines[row - 1] + 1
+        after_blank, is_alone = _follows_a_gap(grid, row), n_filled(cells) == 1
+        is_short = grid.widths[row] < grid.widths[0]
+        if not (is_alone or is_short or (after_blank and not _continues_numbers(grid, row))):
+            continue  # a row of data that lacks its last values
         marked = bool(_FOOTNOTE.match(text))
-        is_phrase = (
-            n_filled(cells) == 1 and " " in text and (after_blank or grid.widths[row] == 1 or are_numbers(above))
-        )
+        is_phrase = is_alone and " " in text and (after_blank or grid.widths[row] == 1 or are_numbers(above))
         is_detail = after_blank and any(grid.row(row - 1)[2:]) and not any(map(str.isdigit, text))
         if text not in above and (marked or is_phrase or is_detail):
             note = f"The footer from {layout.unit} {grid.lines[row]:,} ({quoted(text)}) was left out."
@@ -86,6 +87,19 @@ def _drop_footer(grid: Grid, layout: Layout, reading: Reading) -> None:
                 reading.doubt(note, Choice("Keep it as data", {"keep_footer": True}))
             grid.drop(np.arange(len(grid)) >= row)
             return
+
+
+def _follows_a_gap(grid: Grid, row: int) -> bool:
+    """A value may take several lines, and some files have a blank line after every row."""
+    lines = grid.lines[max(row - 10, 0) : row + 1].tolist()
+    breaks = ["".join(grid.row(earlier)).count("\n") for earlier in range(row + 1 - len(lines), row)]
+    *usual, last = np.diff(lines) - breaks
+    return bool(last > min(usual, default=1))
+
+
+def _continues_numbers(grid: Grid, row: int) -> bool:
+    """Whether it has a number in its second column, as the rows above it have."""
+    return are_numbers(as_texts(grid.columns[1][: row + 1]).present())
 
 
 def _is_remark(grid: Grid, row: int) -> bool:

@@ -58,10 +58,15 @@ def _either_mark(name: str, texts: list[str], agreed: str, reading: Reading) -> 
     if not example or ("." in example and not reading.numbers_are_text):
         return "."
     if not agreed:
+        point, comma = (f"{to_numbers([example], mark)[0]:g}" for mark in MARKS)
         if "." in example and not _may_group_with_points(texts, reading):
+            if reading.understood.get("separator") == ";":
+                reading.doubt(
+                    f"In {quoted(name)}, {example} was read as a decimal fraction.",
+                    Choice(f"It means {comma}", {"decimal": ","}),
+                )
             return "."
         reading.understood["decimal"] = ""
-        point, comma = (f"{to_numbers([example], mark)[0]:g}" for mark in MARKS)
         raise Question(
             f"{quoted(name)} has values such as {example}, which may mean {comma} or {point}. Choose the decimal mark.",
             Choice(f"{example} means {comma}", {"decimal": ","}),
@@ -77,6 +82,8 @@ def _either_mark(name: str, texts: list[str], agreed: str, reading: Reading) -> 
 
 
 def _may_group_with_points(texts: list[str], reading: Reading) -> bool:
-    """A point is the usual decimal mark, but semicolons suggest a European file, and so does 980 beside 1.250."""
+    """It takes two signs of three: semicolons, 980 beside 1.253, and 1.250, which R and pandas would write as 1.25."""
     separator = reading.understood.get("separator")
-    return separator == ";" or (separator != "," and any(re.fullmatch(r"\d{3}", text) for text in texts))
+    has_hundreds = any(re.fullmatch(r"\d{3}", text) for text in texts)
+    has_closing_zero = any("." in text and text.endswith("0") for text in texts)
+    return separator != "," and (separator == ";") + has_hundreds + has_closing_zero >= 2

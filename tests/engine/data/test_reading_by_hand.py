@@ -277,3 +277,34 @@ def test_one_file_with_decimal_commas_does_not_make_thousands_of_the_others(tmp_
 
 def test_names_under_too_many_comments_are_not_taken_for_one_column():
     assert "all comments" in str(reading("# note\n" * 305 + "a,b\n1,2\n").refusal)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "region,place,y\nverb,a,1\nnoun,b,0\nend of sentence,c,\n",
+        "sentence,item,y\nhe left,1,1\nshe left,2,0\n* him left,3,\n",
+        "name,town,y\n\nAnn,Ely,1\n\nBo,Rye,0\n\nCy,,\n",
+        'name,town,remark\nAnn,Ely,fine\nBo,Rye,"two\nlines"\nCy,Ayr,\n',
+        "name,age,y\nAnn,20,1\nBo,31,0\n\nCy,44,\n",
+    ],
+)
+def test_a_last_row_with_missing_values_is_no_footer(text):
+    assert len(table(text)) == 3 and not reading(text).doubts
+
+
+def test_names_are_known_again_beside_a_blank_name_and_blank_cells():
+    assert table("a,b,\n1,x,\n,y,\n2,,\na,b,\n3,x,\n")["a"].dropna().tolist() == [1, 2, 3]
+
+
+def test_the_first_and_last_screens_of_an_experiment_label_no_rows():
+    assert not reading("screen,word\nwelcome,\n,cat\n,dog\n,cat\ngoodbye,\n,dog\n").doubts
+
+
+@pytest.mark.parametrize(("cells", "separator"), [([100, 92.345], "\t"), ([100, 92.345], " "), ([1.234, 2.345], ";")])
+def test_fractions_as_r_and_pandas_write_them_need_no_answer(cells, separator):
+    assert table(one_column(cells, separator))["x"].tolist() == cells
+
+
+def test_points_in_a_file_with_semicolons_can_be_made_thousands():
+    assert answered(one_column([1.234, 2.345], ";"), "It means 1234")["x"].tolist() == [1234, 2345]
