@@ -41,7 +41,7 @@ class Pasted:
 def parse_table(text: str) -> Pasted:
     if len(text) > LONGEST_PASTE:
         raise InputError("That is too much to paste as a table of counts. Open it as a data file instead.")
-    lines = _split([line for line in _SHARE.sub("", text).splitlines() if line.strip()])
+    lines = _split([_without_shares(line) for line in text.splitlines() if line.strip()])
     if not lines:
         raise InputError("There is nothing to paste. Copy a table of counts first.")
     first = lines[0]
@@ -78,6 +78,13 @@ def _doubt(pasted: Pasted) -> str:
     if is_events_of_n and (counts[:, 1] >= counts[:, 0]).all():
         return f'"{columns[1]}" was read as a category. If it is the total, type the number without the event there.'
     return ""
+
+
+def _without_shares(line: str) -> str:
+    """Where the cells are plain to see, a label such as "Dose 1 (5%)" stays whole."""
+    parts = re.split(r"([\t|;])", line)
+    bare = [_SHARE.sub("", part) for part in parts]
+    return "".join(old if len(parts) > 1 and _is_label(new) else new for old, new in zip(parts, bare, strict=True))
 
 
 def _is_label(cell: str) -> bool:

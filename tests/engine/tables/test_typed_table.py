@@ -109,3 +109,8 @@ def test_a_removed_or_merged_category_leaves_no_proportion_behind():
     fit = GoodnessOfFitAnalysis("count", "b", LevelValues.parse("cold=1, well=2, unsure=3"))
     assert in_step(fit, table, table.removed(COLUMN, 1)).proportions.pairs == (("cold", 1), ("unsure", 3))
     assert in_step(fit, table, table.merged(COLUMN, 1, 2)).proportions.pairs == (("cold", 1),)
+
+
+def test_a_pasted_label_keeps_its_percentage():
+    pasted = parse_table("\tyes\tno\nDose 1 (5%)\t3 (30%)\t7 (70%)\nDose 2 (10%)\t6 (60%)\t4 (40%)")
+    assert pasted.rows == ("Dose 1 (5%)", "Dose 2 (10%)") and pasted.counts.tolist() == [[3, 7], [6, 4]]
