@@ -38,6 +38,7 @@ def preview(
     after = rehearse(up_to(dataset, position, step.but(enabled=True)), datasets, progress)
     if after.error:
         raise InputError(after.reports[-1].error or after.error)
+    step.refuse_slips(before)
 
     def arranged(table: pd.DataFrame) -> pd.DataFrame:
         return table[

@@ -22,9 +22,7 @@ class ColumnSummary:
     levels: tuple[str, ...]  # those that occur, in order
     is_count: bool  # numeric, whole and not negative
     fingerprint: str
-    case_variants: tuple[
-        tuple[str, ...], ...
-    ] = ()  # sets of levels that differ only in spelling, as "Yes" and "yes." do
+    case_variants: tuple[tuple[str, ...], ...] = ()  # sets of levels such as "Yes" and "yes."
 
 
 def case_variants(levels: Collection[str], most: int = MOST_LISTED_LEVELS) -> tuple[tuple[str, ...], ...]:

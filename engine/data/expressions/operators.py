@@ -32,21 +32,20 @@ def either(left: Value, right: Value) -> Value:
 
 def _equal(left: Value, right: Value) -> Value:
     """Texts match by label, whatever the two lists of levels. A text matches the number that it spells."""
-    if right.literal == "":  # as in a spreadsheet; blank cells were read as missing
-        return Value.truth(left.missing)
     if left.kind == right.kind == "text":
         same = left.factor.codes == _codes_in(right, left)
     else:
-        _check_comparable(left, right)
         same = left.readable_numbers == right.readable_numbers
     return Value.truth(same, left.missing | right.missing)
 
 
-def _check_comparable(left: Value, right: Value) -> None:
-    """Words never equal numbers, so `correct == 1` on yes and no would be false in every row."""
+def check_comparable(left: Value, right: Value) -> None:
+    """Refuses what would be false in every row, such as `correct == 1` on yes and no."""
+    if "" in (left.literal, right.literal):
+        raise InputError('Blank cells are missing values, so none is equal to "". Use is_missing( ) to find them.')
     words, numbers = (left, right) if left.kind == "text" else (right, left)
-    known = ~words.missing
-    if words.kind == "text" and known.any() and np.isnan(words.readable_numbers).all() and not numbers.missing.all():
+    known, are_unlike = ~words.missing, words.kind == "text" != numbers.kind
+    if are_unlike and known.any() and np.isnan(words.readable_numbers).all() and not numbers.missing.all():
         word = str(words.factor[int(known.argmax())])
         other = "TRUE or FALSE" if numbers.kind == "truth" else "a number"
         raise InputError(f'Text such as "{word[:60]}" is compared with {other}, which it can never equal.')

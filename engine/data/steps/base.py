@@ -54,6 +54,9 @@ class Step(Spec, frozen=True, tag_field="step", kw_only=True):
         """For each field that names a new column."""
         return {}
 
+    def refuse_slips(self, table: pd.DataFrame) -> None:
+        """What can be done but is hardly meant. Only the preview asks, so that a saved step goes on running."""
+
     def evidence(self, table: pd.DataFrame) -> pd.DataFrame | None:
         """A small table that helps the user to choose the options, for the preview."""
         return None

@@ -26,6 +26,9 @@ class ExpressionStep(Step, frozen=True, kw_only=True):
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*columns_in(self.expression), *super().columns())))
 
+    def refuse_slips(self, table: pd.DataFrame) -> None:
+        evaluate(self.expression, table, strict=True)
+
     def renamed(self, old: str, new: str) -> Self:
         return super().renamed(old, new).but(expression=renamed_in(self.expression, old, new))
 

@@ -6,10 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.data.dataset import Dataset
 from engine.data.expressions import evaluate
 from engine.data.expressions.functions import FUNCTIONS
 from engine.data.expressions.tokens import columns_in, relabelled_in, renamed_in, spelled_column, spelled_text
+from engine.data.preview import preview
+from engine.data.steps.compute import Compute
 from engine.errors import InputError
+from engine.progress import Progress
 
 T, F, NA = "TRUE", "FALSE", None
 TABLE = pd.DataFrame(
@@ -34,8 +38,8 @@ def values(text, table=TABLE):
     [
         ("response == key", [T, F, NA, F]),
         ("key != response", [F, T, NA, T]),
-        ('response == ""', [F, F, T, F]),
-        ('x != ""', [T, T, F, T]),
+        ('x != "None"', [T, T, NA, T]),
+        ("key == 1", [F, F, F, F]),
         ("x ** 2 − 1 ≥ 3 and key ≠ ‘j’", [F, T, F, F]),
         ("digit = x", [T, T, NA, F]),
         ("x > 1 and key == 'f'", [F, T, F, F]),
@@ -160,10 +164,12 @@ def test_renaming_and_relabelling_touch_only_what_they_should():
         ("key == 1", "can never equal"),
         ("key != TRUE", "can never equal"),
         ('x == "yes"', "can never equal"),
+        ('response == ""', "is_missing"),
         ("x > 1,5", "decimal point"),
         ("sum(x)", "total"),
     ],
 )
-def test_a_likely_slip_is_named(text, cause):
+def test_the_preview_names_a_likely_slip(text, cause):
+    dataset = Dataset("trials", "Trials", TABLE)
     with pytest.raises(InputError, match=cause):
-        values(text)
+        preview(dataset, {dataset.id: dataset}, 0, Compute(name="new", expression=text), TABLE, Progress())
