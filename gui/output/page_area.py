@@ -1,7 +1,7 @@
 """A scrolling place for one result page after another."""
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from engine.results.blocks import Result
 from gui.output.result_page import ResultPage
@@ -28,6 +28,8 @@ class PageArea(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidgetResizable(True)
         self.setWidget(holder)
+        self.cover = QLabel(self)  # a picture of the old page, until the new one has grown down to the same place
+        self.cover.hide()
         self.verticalScrollBar().actionTriggered.connect(self._keep_position)
         self.verticalScrollBar().rangeChanged.connect(self._restore_position)
 
@@ -35,16 +37,21 @@ class PageArea(QScrollArea):
         """An update of the same analysis keeps the reader's place."""
         self._position = self._position if is_update else 0
         self._added = _added_table(self.page.result, result) if is_update else ""
+        if self._position and self.isVisible() and self.cover.isHidden():
+            self.cover.setPixmap(self.grab())
+            self.cover.setGeometry(self.rect())
+            self.cover.show()
+            self.cover.raise_()
         self._holder.removeWidget(self.page)
         self.page.discard()
         self.page = ResultPage(result)
-        self.page.grown.connect(self._reveal_added)
+        self.page.grown.connect(self._on_growth)
         self.page.remedy_chosen.connect(self.remedy_chosen)
         self.page.copy_requested.connect(self.copy_requested)
         self.page.menu_requested.connect(self.menu_requested)
         self._holder.addWidget(self.page)
         self.page.show()
-        self._restore_position()
+        self._on_growth()
 
     def _keep_position(self) -> None:
         self._position = self.verticalScrollBar().sliderPosition()
@@ -52,12 +59,13 @@ class PageArea(QScrollArea):
     def _restore_position(self) -> None:
         self.verticalScrollBar().setValue(self._position)
 
-    def _reveal_added(self) -> None:
-        """Or ticking an option whose table comes far down the page would seem to do nothing."""
-        if place := self.page.place_of(self._added):
+    def _on_growth(self) -> None:
+        if place := self.page.place_of(self._added):  # or an option whose table is far down would seem to do nothing
             self._added, lowest = "", place.bottom() + MARGIN - self.viewport().height()
             self._position = min(max(self._position, lowest), place.top())
-            self._restore_position()
+        self._restore_position()
+        if self.page.is_built or self.verticalScrollBar().maximum() >= self._position:
+            self.cover.hide()
 
 
 def _added_table(old: Result, new: Result) -> str:

@@ -16,6 +16,7 @@ from gui.widgets import button, clear, label, tooltip
 LOOKS = {"finding": "", "body": "", "note": "muted", "heading": "heading", "code": "code"}
 FIRST_TABLES = 2  # about a screenful
 DELETED_AT_ONCE = 5  # blocks
+BUTTON_ROOM = 28  # pixels around a button's text
 LAYOUT_DEPTH = 5  # from a table up to the scroll area
 
 
@@ -52,6 +53,10 @@ class ResultPage(QFrame):
     def remedy_buttons(self) -> list[QPushButton]:
         self._build(len(self._waiting))
         return self._remedy_buttons
+
+    @property
+    def is_built(self) -> bool:
+        return not self._waiting
 
     def place_of(self, title: str) -> QRect | None:
         """Of a table with its heading and note, if it has been built."""
@@ -102,13 +107,19 @@ class ResultPage(QFrame):
         card.setProperty("look", notice.severity)
         layout = QVBoxLayout(card)
         layout.addWidget(label(on_screen(notice.text)))
+        needed = sum(self.fontMetrics().horizontalAdvance(remedy.label) + BUTTON_ROOM for remedy in notice.remedies)
+        in_a_row = needed < (self.parentWidget() or self).width() - 2 * BUTTON_ROOM
+        fixes = QHBoxLayout() if in_a_row else QVBoxLayout()
         for remedy in notice.remedies:
             fix = button(remedy.label, lambda remedy=remedy: self.remedy_chosen.emit(remedy))  # type: ignore[misc]
             fix.setMinimumWidth(60)
             fix.setToolTip(tooltip(remedy.label))
-            layout.addWidget(fix, alignment=Qt.AlignmentFlag.AlignLeft)
+            fixes.addWidget(fix, alignment=Qt.AlignmentFlag.AlignLeft)
             fix.setEnabled(not self._outdated)
             self._remedy_buttons.append(fix)
+        if notice.remedies:
+            fixes.addStretch(in_a_row)
+            layout.addLayout(fixes)
         return card
 
     def _table(self, table: Table) -> QWidget:

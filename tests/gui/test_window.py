@@ -169,3 +169,18 @@ def test_a_fit_that_ends_during_a_rename_leaves_the_typing_alone(window):
     QTest.keyClick(editor, Qt.Key.Key_Return)
     settle(window)
     assert window.session.entry.name == "Main result"
+
+
+def test_an_update_keeps_the_readers_place_without_showing_a_shorter_page(window):
+    table, analysis = registry()["model"].demonstration()
+    window.session.add_dataset("data", table, [analysis])
+    settle(window)
+    area, shown = window.results.findChild(QScrollArea), set()
+    bar = area.verticalScrollBar()
+    bar.triggerAction(bar.SliderAction.SliderToMaximum)
+    place = bar.value()
+    bar.valueChanged.connect(lambda value: area.cover.isHidden() and shown.add(value))
+    window.session.change_analysis(analysis.with_value("extras.forest_plot", True))
+    window.session.run_current()
+    settle(window)
+    assert place > 0 and bar.value() == place and shown <= {place} and area.cover.isHidden()
