@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from engine.data.readers import read
     from engine.models.api import fit
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = ["InputError", "fit", "read"]
 
 _HOMES = {"read": "engine.data.readers", "fit": "engine.models.api"}
