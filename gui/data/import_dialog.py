@@ -24,6 +24,7 @@ from engine.results.formats import counted
 from gui.data.grid_view import PreviewGrid
 from gui.data.import_settings import ImportSettings
 from gui.status_bar import size_of
+from gui.turns import in_turn
 from gui.widgets import button, chain_tab_stops, clear, label, ok_and_cancel, scrolling
 from gui.worker import Worker
 
@@ -173,7 +174,10 @@ class ImportDialog(QDialog):
             for row, line in enumerate(self.reading.first_lines):
                 self.lines.setItem(row, 0, QTableWidgetItem(line.replace("\t", " → ")))
         else:
-            self.preview.show_table(self.reading.table)
+            in_turn(self, self._fill_preview)  # with many columns, it takes as long as the rest of the dialog
+
+    def _fill_preview(self) -> None:
+        self.preview.show_table(self.reading.table)
 
 
 def _line_table() -> QTableWidget:
