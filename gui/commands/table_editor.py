@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from engine.results.formats import counted
 from gui.commands import Commands
 from gui.data.table_editor.editor import TITLE, TableEditor
 
@@ -24,3 +25,14 @@ class TableEditorCommands(Commands):
         window.toolbar.addSeparator()
         window.toolbar.addAction(action)
         window.start_page.add_action(action, "Type a table")
+        window.tabs.currentChanged.connect(self.refresh)
+
+    def refresh(self) -> None:
+        """A typed table is stored with a row for each cell, but that shows only in the grid."""
+        source, status = self.editor.source, self.window.status
+        if not (source.table and source.editable) or self.window.tabs.currentWidget() is self.window.data_page:
+            status.describe("")
+            return
+        layers, *sides = source.table.counts.shape
+        shape = " × ".join(map(str, sides + [layers] * (layers > 1)))
+        status.describe(f"{shape} table, {counted(source.table.counts.sum(), 'observation')}")

@@ -84,11 +84,13 @@ class ViewCommands(Commands):
                 dock.setVisible(visible)
 
     def _plots(self) -> int:
-        """Room is kept for one plot until there is a result, so that the page does not jump when it comes."""
+        """Room is kept for plots until there is a result, so that the page does not jump when it comes."""
         entry = self.session.entry
         if entry is None:
             return 0
         keyed = None if entry.analysis.still_needed() else self.session.result(entry)
+        if not keyed and self.session.status(entry) == "running":
+            return 1 if self.window.plot_docks[1].isHidden() else 2
         has_numbers = keyed and any(isinstance(block, Table | Plot) for block in keyed.result.blocks)
         return len(keyed.result.plots) if keyed and has_numbers else 1
 

@@ -77,6 +77,7 @@ def test_a_long_fit_can_be_cancelled(window, qtbot, monkeypatch):
     formula = "correct ~ clause * phrase + (1 + clause * phrase | subject) + (1 + clause * phrase | item)"
     window.session.add_dataset("large", simulated_trials(600, 200), [ModelAnalysis(ModelSpec(Formula.parse(formula)))])
     qtbot.waitUntil(lambda: "iteration" in window.status.activity.text(), timeout=60_000)
+    qtbot.waitUntil(window.status.cancel.isVisible)
     click(window.status.cancel)
     qtbot.waitUntil(lambda: len(threads) == 2, timeout=60_000)
     assert threads == [window.session.fit_worker, "Cancelled"]

@@ -33,6 +33,7 @@ def test_a_student_types_a_table_and_reads_the_result(window, editor):
     assert "Type the counts" in words(editor.page)
     type_keys(window, "31\t109\n17\t122\n")
     assert window.tabs.currentWidget() is editor
+    assert window.status.summary.text().strip() == "2 × 2 table, 279 observations"
     assert grid_text(editor)[1:] == [
         ["Group 1", "31", "109", "140"],
         ["Group 2", "17", "122", "139"],
@@ -194,3 +195,13 @@ def test_the_edit_menu_pastes_into_the_table(window, editor):
     QApplication.clipboard().setText("1\t2\n3\t4")
     pick(window, window.menus["Edit"], "Paste")
     assert grid_text(editor)[3] == ["Total", "4", "6", "10"]
+
+
+def test_a_quick_job_flashes_no_progress_and_takes_no_dock_away(window, editor):
+    type_keys(window, "31\t109\n17\t122\n")
+    window.session.add_analysis(window.session.entry.analysis.but(steps=True), run=True)
+    assert window.session.busy and not window.status.cancel.isVisible()
+    assert all(dock.isVisible() for dock in window.plot_docks)
+    settle(window)
+    window.show_tab("Data")
+    assert window.status.summary.text().strip() == "4 rows, 3 columns"
