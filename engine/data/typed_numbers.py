@@ -12,6 +12,7 @@ MINUS_SIGNS = str.maketrans("−–", "--")
 IDENTIFIER = re.compile(r"^(?:0\d+|\d{17,}|9\d{15})$", re.MULTILINE)
 
 _NUMBER = re.compile(rf" *[-+]?{UNSIGNED} *")
+_WITH_COMMA = re.compile(r"[-+−–]?\d+,\d+(?:[eE][-+]?\d+)?%?")
 
 
 def number_in(text: str) -> float:
@@ -45,7 +46,7 @@ def typed_amount(text: str) -> float:
 
 
 def typed_numbers(text: str, read: Callable[[str], float] = typed_number) -> tuple[float, ...]:
-    """A list. A lone comma between digits is a decimal mark; any other comma separates."""
+    """A list. The comma in 1,5 is a decimal mark; any other separates, as in 1,2,3 and 0.5,0.5."""
     words = [word.strip(",") for word in text.replace(";", " ").split()]
-    parts = [part for word in words for part in (word.split(",") if word.count(",") > 1 else [word])]
+    parts = [part for word in words for part in ([word] if _WITH_COMMA.fullmatch(word) else word.split(","))]
     return tuple(read(part) for part in parts if part)

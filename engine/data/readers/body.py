@@ -13,7 +13,8 @@ from engine.data.readers.options import Choice, NoRows, Reading, quoted
 from engine.data.readers.totals import settle_totals
 from engine.errors import InputError
 
-_FOOTNOTE = re.compile(r"(notes?|sources?)\s*[:.]|end of |[#*]+ |```", re.I)
+_NOTE = re.compile(r"(notes?|sources?)\s*[:.]", re.I)
+_FOOTNOTE = re.compile(rf"{_NOTE.pattern}|end of |[#*]+ |```", re.I)
 
 
 def drop_non_data(grid: Grid, layout: Layout, reading: Reading) -> None:
@@ -73,8 +74,7 @@ def _drop_footer(grid: Grid, layout: Layout, reading: Reading) -> None:
             continue
         above = as_texts(grid.columns[at][:end]).present()
         after_blank, is_alone = _follows_a_gap(grid, row), n_filled(cells) == 1
-        is_short = grid.widths[row] < grid.widths[0]
-        if not (is_alone or is_short or (after_blank and not _continues_numbers(grid, row))):
+        if not (is_alone or _NOTE.match(text) or (after_blank and not _continues_numbers(grid, row))):
             continue  # a row of data that lacks its last values
         marked = bool(_FOOTNOTE.match(text))
         is_phrase = is_alone and " " in text and (after_blank or grid.widths[row] == 1 or are_numbers(above))

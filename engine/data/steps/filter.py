@@ -73,7 +73,7 @@ class Condition(Spec, frozen=True):
             return evaluate(f"contains({name}, {spelled_text(self.value)})", table)
         if kind_of(values) == "ordinal" or (kind_of(values) == "nominal" and self.test in ("==", "!=")):
             return evaluate(f"{name} {self.test} {spelled_text(self.value)}", table)
-        if kind_of(values) == "nominal":
+        if kind_of(values) == "nominal" and np.isnan(Value.of(values).readable_numbers[values.notna()]).any():
             raise not_numbers(self.column, as_factor(values).categories)
         return evaluate(f"{name} {self.test} {typed_number(self.value)!r}", table)
 

@@ -308,3 +308,9 @@ def test_fractions_as_r_and_pandas_write_them_need_no_answer(cells, separator):
 
 def test_points_in_a_file_with_semicolons_can_be_made_thousands():
     assert answered(one_column([1.234, 2.345], ";"), "It means 1234")["x"].tolist() == [1234, 2345]
+
+
+def test_of_two_short_closing_lines_only_the_note_is_a_footer():
+    start = "region,place,y\nverb,a,1\nnoun,b,0\n"
+    assert len(table(start + "Source: Survey, 2020\n")) == 2
+    assert len(table(start + "end of sentence,c\n", uneven="fill")) == 3

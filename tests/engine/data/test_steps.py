@@ -22,7 +22,7 @@ from engine.data.steps.lengthen import Lengthen
 from engine.data.steps.recode import Recode
 from engine.data.steps.residualise import Residualise
 from engine.data.steps.scale import Scale
-from engine.data.typed_numbers import typed_numbers
+from engine.data.typed_numbers import typed_amount, typed_numbers
 from engine.errors import InputError
 from engine.progress import Progress
 
@@ -270,3 +270,13 @@ def test_the_summary_of_an_exclusion_says_who_goes():
         'Percentage of ok = "1"': [33.3, 66.7],
         "Decision": ["excluded", "kept"],
     }
+
+
+@pytest.mark.parametrize("text", ["0.25,0.75", "1/4,3/4", "25%,75%", "0,25 0,75", "0,25; 0,75", "0,25, 0,75"])
+def test_a_typed_list_with_commas(text):
+    assert typed_numbers(text, typed_amount) == (0.25, 0.75)
+
+
+def test_a_filter_counts_true_as_1():
+    table = pd.DataFrame({"seen": pd.Categorical(["TRUE", "FALSE", None])})
+    assert Condition("seen", ">", value="0").holds(table).truths[:2].tolist() == [1, 0]
