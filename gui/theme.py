@@ -34,6 +34,7 @@ DARK = Colours(
     series=("#56b4e9", "#f0894a", "#2fc79e", "#e39bc3", "#f0c040", "#8f9dff", "#dddddd", "#bd9e62"),
 )
 GREY = "#808890"  # reads on both themes
+HANDLE = "#88808890"  # of a scroll bar: the same grey, half clear
 
 
 def chosen() -> str:
@@ -99,7 +100,7 @@ def style_sheet() -> str:
         QToolButton[popupMode="2"] {{ padding-right: 10px; }}
         QToolButton[popupMode="2"]::menu-indicator {{ subcontrol-position: right center; }}
         QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; button-layout: 3; }}
-        QMenu {{ border: 1px solid {c.line}; background: {c.page}; padding: 3px 0; }}
+        QMenu {{ border: 1px solid {GREY}; background: {c.page}; padding: 3px 0; }}
         QMenu::item:selected {{ background: {c.accent}; color: {c.on_accent}; }}
         QTabBar::tab:selected, QPushButton:checked, QToolButton:checked {{ color: {c.accent}; }}
         QMenu::separator {{ height: 1px; margin: 3px 8px; background: {c.line}; }}
@@ -113,10 +114,21 @@ def style_sheet() -> str:
         .QFrame[frameShape="6"], QTableView[frameShape="6"], QTextEdit[frameShape="6"] {{
             border: 1px solid {c.line};
         }}
+        QComboBox QListView {{ border: 1px solid {GREY}; }}
         QTableView {{ gridline-color: {c.line}; }}
+        QScrollBar {{ background: {c.window}; }}
+        QScrollBar:vertical {{ width: 14px; }}
+        QScrollBar:horizontal {{ height: 14px; }}
+        QScrollBar::handle {{ background: {HANDLE}; border-radius: 4px; margin: 3px; }}
+        QScrollBar::handle:vertical {{ min-height: 30px; }}
+        QScrollBar::handle:horizontal {{ min-width: 30px; }}
+        QScrollBar::handle:hover {{ background: {GREY}; }}
+        QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+        QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
         QListView {{ qproperty-iconSize: 16px; }}
         QToolBar {{ qproperty-iconSize: 20px; }}
         QDockWidget {{ titlebar-close-icon: {_image("close")}; titlebar-normal-icon: {_image("float")}; }}
+        QDockWidget {{ border: 1px solid {GREY}; }}
         QDockWidget::close-button, QDockWidget::float-button {{ border: none; icon-size: 16px; }}
         QDockWidget::close-button:hover, QDockWidget::float-button:hover {{ background: {c.line}; }}
         QDockWidget::title {{ padding: 5px 8px; background: {c.window}; }}
@@ -153,7 +165,7 @@ def style_sheet() -> str:
         QTableView[look="result"] {{ border: none; border-bottom: 1px solid {c.muted}; background: {c.page}; }}
         QTableView[look="result"] QHeaderView {{ background: {c.page}; }}
         QTableView[look="result"] QHeaderView::section {{
-            background: {c.page}; color: {c.text}; padding: 3px 5px; border: none;
+            background: {c.page}; color: {c.text}; padding: 3px; border: none;
             border-top: 1px solid {c.muted}; border-bottom: 1px solid {c.line};
         }}
     """
