@@ -14,6 +14,8 @@ from gui.theme import Colours
 TICK = 4
 GAP = 10  # between panels
 KEY = 22  # the width of a sample in the legend
+CLOSEST = 0.88  # lines, from one label to the next
+SMALLEST = 0.75  # of their usual size, for crowded labels
 
 
 class Frame:
@@ -111,7 +113,8 @@ class Frame:
         x_labels, angle, depth = self._x_labels(x_ticks, width, leftmost)
         free.adjust(0, 0, 0, -depth - TICK - 2)
         height = max((free.height() - GAP * (rows - 1)) / rows - strip, 1)
-        y_labels = self._y_labels(y_ticks, y_room, height)
+        y_measure = self._fitting(y_ticks, height)
+        y_labels = _y_labels(y_ticks, y_room, height, y_measure)
 
         for index in range(count):
             row, column = divmod(index, columns)
@@ -125,7 +128,7 @@ class Frame:
                 y = box.bottom() - share * height
                 self.rules.append(QLineF(box.left() - TICK, y, box.left(), y))
                 if column == 0:
-                    self._write(lines, box.left() - TICK - 3, y, (1, 0.5), small)
+                    self._write(lines, box.left() - TICK - 3, y, (1, 0.5), y_measure)
             for share, lines in x_labels:
                 x = box.left() + share * width
                 self.rules.append(QLineF(x, box.bottom(), x, box.bottom() + TICK))
@@ -136,12 +139,12 @@ class Frame:
         half = max(map(self.plain.width, y_title), default=0) / 2
         self._write(y_title, left, max(free.center().y() + strip / 2, top + half), (0.5, 0), self.plain, -90)
 
-    def _y_labels(self, ticks: list[tuple[float, str]], room: float, height: float) -> list[tuple[float, list[str]]]:
-        ticks = _spaced(ticks, 0.92 * self.small.line / height)
-        return [
-            (share, self.small.wrapped(text, room, max(1, min(3, int(band * height / self.small.line)))))
-            for (share, text), band in zip(ticks, _bands(ticks), strict=True)
-        ]
+    def _fitting(self, ticks: list[tuple[float, str]], height: float) -> Measure:
+        """Smaller letters, if then every category can have its label."""
+        usual, room = self.small.font.pixelSize(), min(_bands(ticks), default=1) * height
+        pixels = int(usual * room / (CLOSEST * self.small.line))
+        can_shrink = self.plot.y.categories and SMALLEST * usual <= pixels < usual
+        return Measure(sized(self.small.font, pixels)) if can_shrink else self.small
 
     def _x_labels(
         self, ticks: list[tuple[float, str]], width: float, leftmost: float
@@ -168,9 +171,19 @@ class Frame:
         room = min(widest, 0.26 * self._size.height() / rise)
         slanted = [
             (share, [small.elided(text, min(room, (self._free.left() + share * width - leftmost) / max(run, 0.01)))])
-            for share, text in _spaced(ticks, 0.92 * small.line / rise / width)
+            for share, text in _spaced(ticks, CLOSEST * small.line / rise / width)
         ]
         return slanted, angle, room * rise + small.line * run / 2 + 2
+
+
+def _y_labels(
+    ticks: list[tuple[float, str]], room: float, height: float, measure: Measure
+) -> list[tuple[float, list[str]]]:
+    ticks = _spaced(ticks, CLOSEST * measure.line / height)
+    return [
+        (share, measure.wrapped(text, room, max(1, min(3, int(band * height / measure.line)))))
+        for (share, text), band in zip(ticks, _bands(ticks), strict=True)
+    ]
 
 
 def _spaced(ticks: list[tuple[float, str]], least: float) -> list[tuple[float, str]]:

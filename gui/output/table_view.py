@@ -1,11 +1,12 @@
 """A result table, ruled as in a journal."""
 
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QStyledItemDelegate, QTableView
 
 from engine.results.blocks import Table
 from engine.results.formats import format_cell
@@ -18,6 +19,7 @@ MOST_VISIBLE_ROWS = 24
 MEASURED_ROWS = 60
 PADDING = 14
 NARROWEST_LABELS = 120
+LONG_LABEL = 40  # characters
 
 _Role = Qt.ItemDataRole
 
@@ -27,11 +29,11 @@ class _Model(QAbstractTableModel):
         super().__init__(parent)
         self.table = table
         self.names = [heading.name for heading in table.headings]
-        self._alignments = [
-            Qt.AlignmentFlag.AlignVCenter
-            | (Qt.AlignmentFlag.AlignLeft if h.format == "text" else Qt.AlignmentFlag.AlignRight)
-            for h in table.headings
-        ]
+        side, self._alignments = Qt.AlignmentFlag.AlignLeft, []
+        for heading in table.headings:
+            is_text = heading.format == "text"
+            self._alignments.append(Qt.AlignmentFlag.AlignVCenter | (side if is_text else Qt.AlignmentFlag.AlignRight))
+            side = side if is_text else Qt.AlignmentFlag.AlignHCenter  # or words would touch the numbers before them
 
     def text(self, row: int, column: int) -> str:
         return format_cell(self.table.rows[row][column], self.table.format_at(row, column))
@@ -62,6 +64,16 @@ class _Model(QAbstractTableModel):
         return self._alignments[section] if role == _Role.TextAlignmentRole else None
 
 
+def _broken(label: str) -> str:
+    """A long interaction, with a line for each factor."""
+    return label.replace(" × ", " ×\N{LINE SEPARATOR}") if len(label) > LONG_LABEL else label
+
+
+class _BrokenLabels(QStyledItemDelegate):
+    def displayText(self, value: Any, locale: Any) -> str:
+        return _broken(str(value))
+
+
 class TableView(QTableView):
     """As tall and as wide as its content. Where the page is too narrow, headings and labels wrap."""
 
@@ -88,10 +100,16 @@ class TableView(QTableView):
         on_copy(self, lambda: self.copy_requested.emit(table))
         self._measured = range(min(len(table.rows), MEASURED_ROWS))
         spread = range(len(table.rows) - 1, MEASURED_ROWS - 1, -1 - len(table.rows) // MEASURED_ROWS)
-        self._cells = [
-            self._width_of([self._model.text(i, j) for i in (*self._measured, *spread)])
+        self._shown: Callable[[str], str] = str if spread else _broken  # rows that are not measured have one line
+        columns = [
+            [self._shown(self._model.text(i, j)) for i in (*self._measured, *spread)]
             for j in range(len(table.headings))
         ]
+        lines = [[line for text in texts for line in text.split("\N{LINE SEPARATOR}")] for texts in columns]
+        self._cells = [self._width_of(own) for own in lines]
+        self._broken_columns = [j for j, own in enumerate(lines) if len(own) > len(columns[j])]
+        for column in self._broken_columns:
+            self.setItemDelegateForColumn(column, _BrokenLabels(self))
         self._widths = self._widths_under(self._model.names)
         self._scrolls = len(table.rows) > MOST_VISIBLE_ROWS
         self.setVerticalScrollBarPolicy(
@@ -127,7 +145,7 @@ class TableView(QTableView):
             self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(names) - 1)
         widths = self._widths_under(names)
         spare = width - sum(widths)
-        widths = [each + max(spare, 0) // len(widths) for each in widths]
+        widths = [each + (max(spare, 0) + j) // len(widths) for j, each in enumerate(widths)]
         give = {
             j: widths[j] - NARROWEST_LABELS
             for j, heading in enumerate(self.table.headings)
@@ -139,7 +157,8 @@ class TableView(QTableView):
             self.setColumnWidth(column, each)
         bounds = self.fontMetrics().boundingRect
         for row in self._measured:
-            boxes = (bounds(0, 0, widths[j] - 8, 0, Qt.TextFlag.TextWordWrap, self._model.text(row, j)) for j in give)
+            texts = {j: self._shown(self._model.text(row, j)) for j in {*give, *self._broken_columns}}
+            boxes = (bounds(0, 0, widths[j] - 8, 0, Qt.TextFlag.TextWordWrap, text) for j, text in texts.items())
             self.setRowHeight(row, max([self._row_height, *(7 + box.height() for box in boxes)]))
         rows = sum(self.rowHeight(row) for row in range(min(len(self.table.rows), MOST_VISIBLE_ROWS)))
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + 3 + self._bar * (sum(widths) > width))
