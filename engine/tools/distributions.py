@@ -39,6 +39,8 @@ MOST_CATEGORIES = 20
 MOST_DRAWS = 1_000_000
 UNDRAWN_TAIL = 1e-4
 
+_DISCRETE_GUIDE = "P(X ≥ x) counts x itself, and P(X > x) does not. A one-sided p-value counts the value observed."
+_DENSITY_GUIDE = "The density is the height of the curve, and not a probability. Probabilities are areas under it."
 _MEANINGS: dict[Family, str] = {
     "bernoulli": "X is 1 if one trial succeeds, and 0 if it fails.",
     "binomial": "X is the number of successes in independent trials.",
@@ -178,7 +180,7 @@ class Distribution(Tool, frozen=True):
         guide = "The quantile is the smallest value x for which P(X ≤ x) reaches the probability asked for."
         blocks = (
             Text(f"{finding} {precise(found['at_least'])}.", "finding"),
-            quantities("Probabilities", rows),
+            quantities("Probabilities", rows, guide=_DISCRETE_GUIDE if self.is_discrete else _DENSITY_GUIDE),
             quantities("Quantile and moments", summary, guide=guide),
             *self._plots(law, found["quantile"]),
         )
@@ -203,7 +205,7 @@ class Distribution(Tool, frozen=True):
         series: tuple[Series, ...]
         if as_bars:
             series = (make_series("bars", x[~tail], y[~tail], colour=1), make_series("bars", x[tail], y[tail]))
-            steps = np.column_stack([x, x + 1]).ravel(), np.repeat(law.cdf(x), 2)
+            steps = np.repeat(x, 2), law.cdf(np.column_stack([x - 1, x]).ravel())
             across = Axis("X", tuple(map(precise, x)), tuple(x.tolist())) if len(x) <= 8 else Axis("X")
             caption = f"Blue bars: {name}."
         else:
@@ -217,7 +219,7 @@ class Distribution(Tool, frozen=True):
                 across,
                 Axis("P(X ≤ x)", limits=(0, 1)),
                 make_series("line", *steps),
-                caption=f"The dashed lines meet at the {precise(self.level)} quantile.",
+                caption=f"The dotted lines meet at the {precise(self.level)} quantile.",
                 x_guides=(quantile,),
                 y_guides=(self.level,),
             ),
@@ -235,12 +237,14 @@ class Distribution(Tool, frozen=True):
                 "Expected counts",
                 ("Category", "Probability", "Mean", "SD", f"{precise(self.level)} quantile"),
                 zip(names, shares, n * shares, np.sqrt(n * shares * (1 - shares)), each.ppf(self.level), strict=True),
+                guide="Mean and SD are those of each category's count over many repeats of all the trials.",
             ),
             figures(
                 "Each count on its own",
                 ("Category", "Count", "Exactly", "At most", "At least"),
                 zip(names, counts, each.pmf(counts), each.cdf(counts), each.sf(counts - 1), strict=True),
                 note="One category's count, whatever the others are, is binomial.",
+                guide="The probability that the category has exactly, at most or at least the count that you typed.",
             ),
             simple_plot(
                 "Counts",

@@ -72,11 +72,16 @@ class Equation(Tool, frozen=True):
         where = listed([f"{name} = {precise(value)}" for name, value in values.items()], MOST_PREDICTORS)
         blocks: list[Block] = [
             Text(f"{f'At {where}, the' if where else 'The'} equation gives {chance}.", "finding"),
-            quantities("Prediction", dict(zip(SCALES, chance, strict=True))),
+            quantities(
+                "Prediction",
+                dict(zip(SCALES, chance, strict=True)),
+                guide="The equation gives the logit. The odds are e to that power, and p is odds / (1 + odds).",
+            ),
             figures(
                 "The sum",
                 ("Term", "Coefficient", "Adds to the logit"),
                 ((term.label, term.coefficient, _contribution(term, values)) for term in terms),
+                guide="Each coefficient is multiplied by its predictors. The last column adds up to the logit.",
             ),
         ]
         if values:
@@ -90,6 +95,7 @@ class Equation(Tool, frozen=True):
                         for name, logit in steps.items()
                     ),
                     note="From the values typed, with the other predictors held there.",
+                    guide="When one predictor rises by 1, the odds are multiplied by its odds ratio.",
                 )
             )
         name = self.along if self.along in values else next(iter(values), "Any predictor")

@@ -166,6 +166,6 @@ class Likelihood(Tool, frozen=True):
 
         top = float(curve.maximum)
         return (
-            plot("Log-likelihood", top - drop, top, top - depth, "Square: the estimate. Dashed: its interval."),
+            plot("Log-likelihood", top - drop, top, top - depth, "Square: the estimate. Dotted: its interval."),
             plot("Relative likelihood", np.exp(-drop), 1, math.exp(-depth), "The likelihood over its maximum."),
         )

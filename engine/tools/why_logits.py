@@ -13,6 +13,10 @@ from engine.tools.equation import effect_plots
 
 SOURCE = "After Figure {} of Jaeger (2008), Journal of Memory and Language 59, 434–446."
 PROPORTION_AXIS = Axis("Proportion", limits=(0, 1))
+GUIDES = {
+    "Slope": "How much each scale stretches a small change in the proportion, at each of the two proportions.",
+    "Curvature": "How fast the slope itself changes there. A scale that does not bend has 0.",
+}
 
 
 def slopes(p: Any) -> dict[str, Any]:
@@ -66,13 +70,19 @@ class WhyLogits(Tool, frozen=True):
                 "proportions nearly always differ in variance too.",
                 "finding",
             ),
-            figures("Variance of one trial", ("Proportion", "Variance"), zip(p, p * (1 - p), strict=True)),
+            figures(
+                "Variance of one trial",
+                ("Proportion", "Variance"),
+                zip(p, p * (1 - p), strict=True),
+                guide="The further apart the two variances are, the less ANOVA's assumption holds.",
+            ),
             Text(f"Intervals that assume normal data also ignore the limits of 0 and 1.{impossible}"),
             figures(
                 f"95% intervals for {k:,} correct of {n:,}",
                 ("Method", "Lower", "Upper"),
                 zip(intervals, lower, upper, strict=True),
                 note=f"The sample's mean is {precise(mean)} and its variance {precise(variance)}.",
+                guide="The first two are the mean plus or minus a margin. The exact interval stays between 0 and 1.",
             ),
             simple_plot(
                 "Variance",
@@ -117,6 +127,7 @@ class WhyLogits(Tool, frozen=True):
                 "Equal steps",
                 ("x", "Logit", "Probability", "Change"),
                 zip(marked, logits, p, ["", *np.diff(p)], strict=True),
+                guide="The logit moves by the same amount in every row. The probability does not.",
             ),
             *effect_plots("x", x, self.intercept + self.slope * x, marked, logits),
         ]
@@ -138,6 +149,7 @@ class WhyLogits(Tool, frozen=True):
                 ((name, one, other, other - one) for name, (one, other) in scales.items()),
                 note=f"The odds ratio is {precise(Chance.from_logit(after - before).odds)}. "
                 "The arcsine is that of the square root, in radians.",
+                guide="Move both proportions towards 1 by the same amount, and see which difference grows most.",
             ),
         ]
         for title, derivative in {"Slope": slopes, "Curvature": curvatures}.items():
@@ -147,6 +159,7 @@ class WhyLogits(Tool, frozen=True):
                 for index, (name, y) in enumerate(derivative(grid).items())
             ]
             points = [make_series("points", p, y, colour=index) for index, y in enumerate(at_p.values())]
-            blocks.append(figures(title, ("Scale", "First", "Second"), ((name, *y) for name, y in at_p.items())))
+            rows = ((name, *y) for name, y in at_p.items())
+            blocks.append(figures(title, ("Scale", "First", "Second"), rows, guide=GUIDES[title]))
             blocks.append(simple_plot(title, PROPORTION_AXIS, title, *lines, *points))
         return blocks

@@ -36,7 +36,7 @@ def test_every_tool_and_choice_answers_and_plots_without_data(window):
                 choose(first, first.itemText(index))
                 settle(window)
             assert tools.page.tables and not tools.page.result.notices
-            assert tools.plots[0].canvas.ci.items
+            assert tools.plots[0].canvas.ci.items and all(table.guide for table in tools.page.result.tables.values())
     assert not window.session.project.datasets
 
 
