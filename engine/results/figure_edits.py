@@ -1,5 +1,6 @@
 """A user's changes to a figure. They are kept beside the analysis, so making them runs nothing again."""
 
+import re
 from collections.abc import Iterable
 
 import msgspec
@@ -25,6 +26,14 @@ class FigureEdits(msgspec.Struct, frozen=True):
     def applied_to(self, plot: Plot) -> Plot:
         x, y = replace(plot.x, **asdict(self.x)), replace(plot.y, **asdict(self.y))
         return replace(plot, x=x, y=y, legend=self.legend, heading=self.heading, printing=self.printing)
+
+    def renamed(self, old: str, new: str) -> "FigureEdits":
+        """For the same figure once a column has a new name. Labels that the user typed stay as they are."""
+        name = re.compile(rf'"[^"]*"|(?<!\w){re.escape(old)}(?!\w)')  # what is quoted is a level
+        own = {text: name.sub(lambda found: new if found[0] == old else found[0], text) for text in self.figure}
+        x, y = (replace(axis, label=own.get(axis.label, axis.label)) for axis in (self.x, self.y))
+        figure = tuple(own[text] for text in self.figure)
+        return replace(self, figure=figure, x=x, y=y, legend=own.get(self.legend, self.legend))
 
 
 def _identity(plot: Plot) -> tuple[str, ...]:
