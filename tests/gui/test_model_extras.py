@@ -37,6 +37,18 @@ def test_marginal_means_and_simple_effects(window):
     assert "age: per unit" in read_table(window, "Average marginal effects")
 
 
+def test_a_check_that_cannot_apply_is_offered_only_to_be_unticked(window):
+    form = start(window, "neuralgia", "pain ~ age", "Fit and checks")
+    box = form.fields["Overdispersion"].widget
+    assert box.isHidden() and not form.fields["Deviance and R²"].widget.isHidden()
+    for analysis in (
+        form.spec.with_value("extras.dispersion", True),
+        form.spec.with_value("model.family", "poisson").with_value("model.formula", Formula.parse("age ~ sex")),
+    ):
+        window.session.change_analysis(analysis)
+        assert not box.isHidden()
+
+
 def test_typed_values_are_predicted(window):
     form = start(window, "neuralgia", "pain ~ treatment * sex + age", "Predictions")
     editors = form.fields["Values to predict for"].editors

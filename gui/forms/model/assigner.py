@@ -169,7 +169,7 @@ class Assigner(Field):
         self.groups.fill([(term.group_name, term.group[0]) for term in value.formula.random], data)
         self._fill_available()
         # Until the grid of slopes needs the room, the lists are taller where there are many variables to choose from.
-        least = 3 if value.formula.random else max(3, min(len(data.summaries) - 5, 7))
+        least = 3 if value.formula.random else max(3, min(len(data.summaries) - 3, 7))
         group_rows = min(max(self.groups.count(), 2), MOST_IN_VIEW)
         rows = min(max(self.predictors.count(), least), MOST_IN_VIEW) + (0 if self._offers_groups else group_rows)
         self.predictors.setFixedHeight(self.predictors.height_of(rows))

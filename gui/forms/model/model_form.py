@@ -74,7 +74,7 @@ class ModelForm(ModelBuilder):
         self.add("", "", self.fields[SAVE_COLUMNS], tip="As new columns of the data")
 
     def _add_checks(self) -> None:
-        self.add("", "extras.fit_measures", Check("Deviance and R²"))
+        self.add("", "extras.fit_measures", Check("Deviance and R²"), _has_deviance)
         self.add("", "extras.concordance", Check("Concordance and ROC curve"))
         self.add("", "extras.classification", Check("Classification table"))
         self.add("Cut-off", "extras.cutoff", Number(0, 1, 3, 0.05), lambda spec: spec.extras.classification)
@@ -83,8 +83,17 @@ class ModelForm(ModelBuilder):
         self.add("Residuals", "extras.residual_kind", Choice(RESIDUALS), lambda spec: spec.extras.residual_plots)
         self.add("", "extras.influence", Check("Leverage and Cook's distance"))
         self.add("", "extras.quantile_residuals", Check("Simulated quantile residuals"))
-        self.add("", "extras.dispersion", Check("Overdispersion"))
+        self.add("", "extras.dispersion", Check("Overdispersion"), self._has_dispersion)
         self.add("", "extras.collinearity", Check("Collinearity (VIF)"))
+
+    def _has_dispersion(self, spec: Any) -> bool:
+        """Single trials and categories cannot be overdispersed."""
+        is_category = self._has_event(spec) or self._outcome_kind(spec) in ("nominal", "ordinal")
+        return spec.extras.dispersion or spec.model.formula.is_aggregated or not is_category
+
+
+def _has_deviance(spec: Any) -> bool:
+    return spec.extras.fit_measures or not is_mixed(spec)
 
 
 def _has_predictors(spec: Any) -> bool:

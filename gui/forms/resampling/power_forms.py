@@ -32,7 +32,10 @@ def _add_comparisons(form: AnalysisForm) -> None:
 def _add_simulation(form: AnalysisForm) -> None:
     form.add("Studies", "simulation.studies", Number(1, MOST_STUDIES, step=100), tip="Of each size")
     form.add(
-        "Effect ×", "simulation.effect_share", Number(0, LARGEST_SHARE, 2, 0.1), tip="Multiplies the tested effect"
+        "Scale the effect by",
+        "simulation.effect_share",
+        Number(0, LARGEST_SHARE, 2, 0.1),
+        tip="Multiplies the tested effect",
     )
     form.add("Test by", "simulation.test", Choice({"lrt": "Likelihood ratio", "wald": "Wald"}))
     form.add("α", "simulation.alpha", Number(0.001, 0.5, 3, 0.01))
