@@ -40,6 +40,8 @@ def _finite(value: float, kind: Format) -> str:
     decimals = 3 if kind == "number" else 2
     if kind in ("number", "ratio") and size >= 1e-4:  # keep two significant digits of a small value
         decimals = max(decimals, 1 - math.floor(math.log10(size)))
+    if kind == "ratio":  # a limit shown as 1.00 would hide which side of 1 it is on
+        decimals = next((more for more in range(decimals, 5) if round(value, more) != 1), decimals)
     return f"{value:,.{decimals}f}"
 
 

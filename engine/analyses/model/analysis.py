@@ -86,9 +86,7 @@ class ModelAnalysis(ModelBased, frozen=True, tag="model"):
     def label(self) -> str:
         formula = self.model.formula
         predictors = ", ".join(dict.fromkeys(variable.column for variable in variables_of(formula.terms)))
-        return (
-            f"{formula.outcome} by {predictors}" if formula.outcome and predictors else formula.outcome or "New model"
-        )
+        return f"{formula.outcome} by {predictors}" if formula.outcome and predictors else formula.outcome or self.title
 
     @fitting()
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:

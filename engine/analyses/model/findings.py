@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from engine.analyses.model.effect_sizes import Effect, EffectSizes
 from engine.analyses.model.vocabulary import (
     group_names,
@@ -55,14 +57,20 @@ def findings(
 
 
 def overall_level(fit: FittedModel) -> list[str]:
-    """What a model without predictors finds."""
-    if has_categories(fit.family) or fit.model.spec.formula.offsets:
+    """What a model without predictors finds. Of many categories, the commonest."""
+    if fit.model.spec.formula.offsets:
         return []
     found = Response(fit, make_grid(fit, {})).prediction()
     typical = f" for a typical {group_names(fit)}" * (fit.is_mixed and fit.family.name != "gaussian")
-    interval = interval_phrase(found.lower.item(), found.upper.item(), "number")
-    what = f"{scale_of(fit).response.lower()} of {modelled(fit)}"
-    return [f"The {what} was {format_cell(found.estimate.item())}{typical} ({'Wald ' * bool(fit.profiled)}{interval})."]
+    outcome = fit.model.outcome
+    names = (
+        [f'{outcome.name} = "{level}"' for level in outcome.levels] if has_categories(fit.family) else [modelled(fit)]
+    )
+    return [
+        f"The {scale_of(fit).response.lower()} of {names[k]} was {format_cell(found.estimate.item(k))}{typical} "
+        f"({'Wald ' * bool(fit.profiled)}{interval_phrase(found.lower.item(k), found.upper.item(k), 'number')})."
+        for k in sorted(np.argsort(-found.estimate.ravel(), kind="stable")[:MOST_SENTENCES])
+    ]
 
 
 def _with_lacking_terms(fit: FittedModel, term: Term, test: Test) -> str:

@@ -92,6 +92,7 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
 
         blocks: list[Block] = [Text(_fit_finding(goodness), "finding")]
         blocks += [Text(self._finding(term, tests[term]), "finding") for term in top if term in tested][:MOST_FINDINGS]
+        blocks += [self._poor_fit_notice()] if df and goodness.p < ALPHA else []
         blocks += self._notices(fit, expected)
         if df:
             guide = "The null hypothesis is that the model is right, so a small p means a poor fit."
@@ -165,6 +166,13 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
             claim += ", allowing for the model's other associations"
         return evidence(claim, test.p)
 
+    def _poor_fit_notice(self) -> Notice:
+        terms = self.terms()
+        lacking = [term for term in self.but(depth=MOST_VARIABLES).terms() if set(term) not in map(set, terms)]
+        simplest = [term for term in lacking if len(term) == len(lacking[0])]
+        richer = self.with_terms((*terms, *simplest)).as_remedy(f"Add {listed([*map(term_label, simplest)], 3)}")
+        return Notice("Tests and estimates can mislead while the model lacks an association.", remedies=(richer,))
+
     def _notices(self, fit: FittedModel, expected: Floats) -> list[Notice]:
         observed = fit.family.y
         notices = [forgotten_counts_notice(observed[0])] if not self.counts and np.ptp(observed) == 0 else []
@@ -185,7 +193,7 @@ class LogLinear(Analysis, frozen=True, tag="loglinear"):
     def _residual_plot(self, table: pd.DataFrame, expected: Floats, residuals: Floats) -> Plot:
         tips = [", ".join(cell) for cell in table[list(self.variables)].to_numpy().tolist()]
         panel = Panel((make_series("dots", expected, residuals, texts=tips),), y_guides=(-2.0, 0.0, 2.0))
-        caption = "A dot for each cell. The model fits poorly those beyond about ±2."
+        caption = "A dot for each cell. Beyond about ±2, the model fits the cell poorly."
         return Plot("Residuals", Axis("Expected count"), Axis("Pearson residual"), (panel,), caption=caption)
 
     def _cell_table(self, table: pd.DataFrame, numbers: Floats) -> Table:

@@ -124,8 +124,8 @@ class BootstrapAnalysis(ModelBased, frozen=True, tag="bootstrap"):
             )
         if tests:
             blocks.append(_test_table(tests, self.replicates))
-        blocks += [_plot(coefficients_title(fit), labels, values, list(range(n_fixed)))]
-        blocks += [_plot("Standard deviations", labels, values, spreads)] if spreads else []
+        blocks += [_plot(coefficients_title(fit), "Estimate", labels, values, list(range(n_fixed)))]
+        blocks += [_plot("Standard deviations", "SD", labels, values, spreads)] if spreads else []
 
         methods = methods_of(
             fit.model.frame.left_out(),
@@ -236,9 +236,9 @@ def _test_table(tests: list[BootstrapTest], count: int) -> Table:
     )
 
 
-def _plot(title: str, labels: list[str], values: Floats, rows: list[int]) -> Plot:
+def _plot(title: str, what: str, labels: list[str], values: Floats, rows: list[int]) -> Plot:
     series = make_series(
         "points", values[rows, 0], np.arange(len(rows)), lower=values[rows, 2], upper=values[rows, 3], horizontal=True
     )
     axis = Axis("", tuple(labels[i] for i in rows), reversed=True)
-    return Plot(title, Axis("Estimate"), axis, (Panel((series,), x_guides=(0.0,)),), caption="With bootstrap 95% CI.")
+    return Plot(title, Axis(what), axis, (Panel((series,), x_guides=(0.0,)),), caption="With bootstrap 95% CI.")

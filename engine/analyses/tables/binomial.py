@@ -37,7 +37,7 @@ class BinomialAnalysis(OneWay, frozen=True, tag="binomial_test"):
     alternative: Alternative = "two-sided"
 
     def label(self) -> str:
-        return f"Share of {self.column}" if self.column else "New binomial test"
+        return f"Share of {self.column}" if self.column else self.title
 
     def _event(self, data: pd.DataFrame, found: dict[str, float]) -> str:
         levels = [*self.unseen(data, found), *found]

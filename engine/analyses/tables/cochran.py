@@ -42,7 +42,7 @@ class CochranAnalysis(CountsBased, frozen=True, tag="cochran_q"):
         return "" if len(self.measures) > 1 else "Tick two or more measurements."
 
     def label(self) -> str:
-        return listed(self.measures, 4) or "New Cochran's Q"
+        return listed(self.measures, 4) or self.title
 
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
         progress.check()

@@ -77,7 +77,7 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
 
     def label(self) -> str:
         within = f" within {self.layer}" if self.layer else ""
-        return f"{self.column} by {self.row}{within}" if self.row and self.column else "New table"
+        return f"{self.column} by {self.row}{within}" if self.row and self.column else self.title
 
     def following(self, other: Analysis) -> Self:
         return super().following(other).but(output=SHORT)

@@ -45,7 +45,7 @@ class GoodnessOfFitAnalysis(OneWay, frozen=True, tag="goodness_of_fit"):
     steps: bool = False
 
     def label(self) -> str:
-        return f"Fit of {self.column}" if self.column else "New goodness of fit"
+        return f"Fit of {self.column}" if self.column else self.title
 
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
         progress.check()

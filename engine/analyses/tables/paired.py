@@ -101,7 +101,7 @@ class PairedAnalysis(CountsBased, frozen=True, tag="paired_table"):
         return "" if self.row and self.column else "Choose the two measurements."
 
     def label(self) -> str:
-        return f"{self.row} against {self.column}" if self.row and self.column else "New paired table"
+        return f"{self.row} against {self.column}" if self.row and self.column else self.title
 
     def run(self, data: pd.DataFrame, progress: Progress) -> Result:
         progress.check()

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.analyses import analysis_from_json
 from engine.analyses.model.analysis import Inference, ModelAnalysis
 from engine.analyses.model.comparison import ModelComparison
 from engine.analyses.model.loglinear import LogLinear
@@ -14,6 +15,7 @@ from engine.design.terms import Formula
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
 from engine.results.blocks import Table, Text
+from engine.results.formats import interval_phrase
 from tests.cases import REFERENCE, assert_matches, case_data, load_case
 
 R = json.loads((REFERENCE / "regression.json").read_text())
@@ -230,6 +232,26 @@ def test_the_write_up_follows_up_an_interaction():
 
 def test_a_model_without_predictors_states_its_level():
     assert said(page(BIRTHS, "low ~ 1")).startswith(f'The probability of low = "1" was {59 / 189:.3f} (95% CI 0.250 to')
+
+
+@pytest.mark.parametrize("family", ["ordinal", "multinomial"])
+def test_a_model_of_categories_without_predictors_states_each_share(family):
+    text = said(page(BIRTHS, "race ~ 1", family=family))
+    for level, share in BIRTHS.race.value_counts(normalize=True).items():
+        assert f'The probability of race = "{level}" was {share:.3f} (95% CI' in text
+
+
+def test_a_limit_is_not_rounded_to_1():
+    assert "0.97 to 0.998" in interval_phrase(0.974, 0.9981) and interval_phrase(1, 1.0004).endswith("1.00 to 1.0004")
+
+
+def test_a_log_linear_model_that_fits_poorly_offers_what_it_lacks():
+    data, analysis = LogLinear.demonstration()
+    for depth, label in (1, "Add clause × phrase, clause × correct and"), (2, "Add clause × phrase × correct"):
+        (remedy,) = analysis.but(depth=depth).run(data, Progress()).notices[0].remedies
+        richer = analysis_from_json(remedy.options)
+        assert remedy.label.startswith(label) and richer.terms() == analysis.but(depth=depth + 1).terms()
+    assert not richer.run(data, Progress()).notices
 
 
 def test_a_stray_code_in_a_binary_outcome_is_named():
