@@ -5,6 +5,7 @@ import pandas as pd
 
 from engine.arrays import Floats
 from engine.data.columns import level_name
+from engine.data.readers.cells import Cells, Columns, Texts, equal_to
 from engine.data.readers.numerals import narrow
 from engine.data.readers.options import Choice, Reading, quoted
 from engine.data.typed_numbers import number_in
@@ -50,11 +51,11 @@ def _codes_among(numbers: Floats) -> list[float]:
     return [code for code in codes if abs(code) > FAR * np.abs(real).max() or code < 0 <= real.min()]
 
 
-def settle_labels(table: Table, reading: Reading) -> None:
-    """Pivot tables and merged cells give a label only in the first of its rows."""
+def settle_labels(table: Table, columns: Columns, reading: Reading) -> None:
+    """Pivot tables and merged cells give a label only in the first of its rows. `columns` are as written."""
     filled, suspected = reading.options.fill_down, list[str]()
     for index, (name, values) in enumerate(table.items()):
-        if not _labels_runs(values, distinctly=not index):
+        if not (_labels_runs(values, distinctly=not index) and _gaps_are_blank(values, columns[name])):
             if pd.isna(values[0]):  # the first row is of another kind, such as an experiment's instructions
                 suspected.clear()
             break
@@ -69,6 +70,11 @@ def settle_labels(table: Table, reading: Reading) -> None:
             "but may stand for the value above them.",
             Choice("Fill them from above", {"fill_down": (*filled, *suspected)}),
         )
+
+
+def _gaps_are_blank(values: Floats | pd.Categorical, cells: Cells | pd.Categorical) -> bool:
+    """Whoever writes NA means a missing value."""
+    return not isinstance(cells, Texts) or np.array_equal(pd.isna(values), equal_to(cells, ""))
 
 
 def _labels_runs(values: Floats | pd.Categorical, *, distinctly: bool) -> bool:

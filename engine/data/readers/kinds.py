@@ -40,7 +40,7 @@ def typed(columns: Columns, reading: Reading) -> pd.DataFrame:
                 [code for code in options.missing if code != "NA" and code in cells.categories]
             )
         table[name] = _with_variants_settled(name, cells, reading) if isinstance(cells, pd.Categorical) else cells
-    settle_labels(table, reading)
+    settle_labels(table, columns, reading)
     settle_codes(table, reading)
     return pd.DataFrame(table, copy=False)
 

@@ -191,6 +191,7 @@ def test_labels_given_once_can_be_filled_down():
     assert len(table("site,n,y\nA,1,a\n,2,b\n\nExported by,Ann,\n")) == 2
     assert answered("id,y\n1,a\n,b\n2,a\n,b\n", "Fill")["id"].tolist() == [1, 1, 2, 2]
     assert not reading("rt,task\n812,answer\n,cross\n640,answer\n,cross\n").doubts
+    assert not reading("site,n\nA,1\nNA,2\nB,3\nNA,4\n").doubts
     assert not reading("sex,n\nmen,1\n,2\nwomen,3\nmen,4\n,5\n").doubts
 
 
