@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import reduce
 
 import pandas as pd
 
@@ -14,7 +15,7 @@ from engine.data.steps.join import Join
 from engine.data.variables import Settings
 from engine.errors import InputError
 from engine.project.levels import relabelled
-from engine.project.snapshot import Project
+from engine.project.snapshot import Entry, Project
 
 
 def raw_values(dataset: Dataset, prepared: Prepared, name: str) -> pd.Series:
@@ -74,6 +75,10 @@ def with_column_renamed(project: Project, dataset_id: str, old: str, new: str) -
             for step in other.recipe.steps
         )
         project = _with_recipe(project, other, other.recipe.but(steps=steps))
+    for entry in project.entries.values():
+        if entry.dataset_id == dataset_id:  # the old edits stay too, for the figure that is now out of date
+            figures = (edits.renamed(old, new) for edits in entry.figures)
+            project = project.with_entry(reduce(Entry.with_figure, figures, entry))
     return _with_analyses(project, dataset_id, lambda analysis: analysis.renamed(old, new))
 
 
