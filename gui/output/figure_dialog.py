@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.data.typed_numbers import typed_number
 from engine.errors import InputError
 from engine.results.blocks import LARGEST_MM, LARGEST_POINTS, SMALLEST_MM, SMALLEST_POINTS, Plot, Printing
 from engine.results.figure_edits import AxisEdits, FigureEdits, edits_of
@@ -82,8 +83,8 @@ class _AxisFields:
 
 def _number(text: str) -> float | None:
     try:
-        return float(text.replace("−", "-")) if text.strip() else None
-    except ValueError:
+        return typed_number(text) if text.strip() else None
+    except InputError:
         return math.nan
 
 

@@ -15,11 +15,7 @@ from engine.analyses.model.proportional_odds import proportional_odds_blocks
 from engine.analyses.model.random_blocks import RandomOutput, random_plots, random_tables
 from engine.analyses.model.reporting import methods, write_up
 from engine.analyses.model.tables import coding_tables, coefficient_table, global_table, term_table
-from engine.analyses.model.vocabulary import (
-    subtitle,
-    tests_name,
-    title,
-)
+from engine.analyses.model.vocabulary import subtitle, tests_name, title
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula, variables_of
 from engine.models.fitted import fit_model, fitting

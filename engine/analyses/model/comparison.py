@@ -9,14 +9,7 @@ import pandas as pd
 from engine.analyses.model.analysis import ModelBased
 from engine.analyses.model.tables import tests_table
 from engine.analyses.model.vocabulary import coefficient_labels, method_name, model_name, modelled, sample, test_name
-from engine.analyses.phrases import (
-    capitalised,
-    evidence,
-    methods_of,
-    sentences,
-    test_phrase,
-    write_up_of,
-)
+from engine.analyses.phrases import capitalised, evidence, methods_of, sentences, test_phrase, write_up_of
 from engine.data.simulated import simulated_trials
 from engine.design.editing import has_term
 from engine.design.terms import Formula, term_label

@@ -5,17 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.analyses.model.effect_sizes import Effect, EffectSizes
-from engine.analyses.model.vocabulary import (
-    group_names,
-    lacking_phrase,
-    modelled,
-    scale_of,
-)
-from engine.analyses.phrases import (
-    capitalised,
-    evidence,
-    sentences,
-)
+from engine.analyses.model.vocabulary import group_names, lacking_phrase, modelled, scale_of
+from engine.analyses.phrases import capitalised, evidence, sentences
 from engine.design.terms import Term, Variable, contains, term_label, variables_of
 from engine.models.fitted import FittedModel
 from engine.models.grids import make_grid

@@ -10,15 +10,7 @@ from scipy import special
 
 from engine.analyses.base import Analysis
 from engine.analyses.model.tables import coefficient_table, term_table
-from engine.analyses.phrases import (
-    EVERY,
-    evidence,
-    methods_of,
-    sentences,
-    significance,
-    test_phrase,
-    write_up_of,
-)
+from engine.analyses.phrases import EVERY, evidence, methods_of, sentences, significance, test_phrase, write_up_of
 from engine.analyses.tables.blocks import discrepancy_rows, statistics_table
 from engine.arrays import Floats
 from engine.data.simulated import simulated_trials

@@ -6,22 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.analyses.model.vocabulary import (
-    group_names,
-    link_name,
-    link_outcomes,
-    modelled,
-    scale_of,
-    value_name,
-)
+from engine.analyses.model.vocabulary import group_names, link_name, link_outcomes, modelled, scale_of, value_name
 from engine.analyses.phrases import limit_headings, limits_note
 from engine.errors import InputError
 from engine.models.fitted import FittedModel
 from engine.models.grids import Grid, GridMaker, Values, Weighting, crossed
-from engine.models.marginal import (
-    is_continuous,
-    predictor_columns,
-)
+from engine.models.marginal import is_continuous, predictor_columns
 from engine.models.predictions import Prediction, Response, on_link
 from engine.results.blocks import Format, Table, make_table
 from engine.results.formats import listed

@@ -15,14 +15,7 @@ from engine.analyses.model.vocabulary import (
     sample,
     scale_of,
 )
-from engine.analyses.phrases import (
-    EVERY,
-    capitalised,
-    methods_of,
-    significance,
-    test_phrase,
-    write_up_of,
-)
+from engine.analyses.phrases import EVERY, capitalised, methods_of, significance, test_phrase, write_up_of
 from engine.design.codings import SCHEMES_WITH_REFERENCE, reference_level
 from engine.design.matrices import Encoder, FactorEncoder
 from engine.design.terms import Term, term_label

@@ -6,18 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from engine.analyses.model.vocabulary import (
-    interval_name,
-    lacking_phrase,
-    robust_name,
-    scale_of,
-    test_name,
-    tests_name,
-)
-from engine.analyses.phrases import (
-    capitalised,
-    limits_note,
-)
+from engine.analyses.model.vocabulary import interval_name, lacking_phrase, robust_name, scale_of, test_name, tests_name
+from engine.analyses.phrases import capitalised, limits_note
 from engine.design.codings import MOST_CODED_LEVELS, coding_table
 from engine.design.matrices import FactorEncoder
 from engine.design.terms import Term, Variable, term_label, variables_of

@@ -6,11 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.analyses.phrases import (
-    EVERY,
-    capitalised,
-    sentences,
-)
+from engine.analyses.phrases import EVERY, capitalised, sentences
 from engine.arrays import Booleans
 from engine.data.columns import level_name
 from engine.design.terms import Term, term_label

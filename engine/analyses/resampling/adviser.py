@@ -7,18 +7,8 @@ import pandas as pd
 
 from engine.analyses.model.analysis import ModelAnalysis, ModelBased
 from engine.analyses.model.random_blocks import variance_table
-from engine.analyses.model.vocabulary import (
-    coefficient_labels,
-    model_name,
-    modelled,
-    random_effects_phrase,
-    subtitle,
-)
-from engine.analyses.phrases import (
-    methods_of,
-    test_phrase,
-    write_up_of,
-)
+from engine.analyses.model.vocabulary import coefficient_labels, model_name, modelled, random_effects_phrase, subtitle
+from engine.analyses.phrases import methods_of, test_phrase, write_up_of
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula, term_label
 from engine.errors import InputError

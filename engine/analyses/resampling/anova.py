@@ -12,17 +12,8 @@ from msgspec.structs import replace
 from engine.analyses.base import Analysis
 from engine.analyses.model.analysis import ModelAnalysis, ModelBased
 from engine.analyses.model.tables import coefficient_table, term_table
-from engine.analyses.model.vocabulary import (
-    method_name,
-    modelled,
-    subtitle,
-    tests_name,
-)
-from engine.analyses.phrases import (
-    methods_of,
-    test_phrase,
-    write_up_of,
-)
+from engine.analyses.model.vocabulary import method_name, modelled, subtitle, tests_name
+from engine.analyses.phrases import methods_of, test_phrase, write_up_of
 from engine.analyses.resampling.anova_blocks import (
     Tests,
     condition_plots,

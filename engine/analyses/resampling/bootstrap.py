@@ -7,21 +7,8 @@ import pandas as pd
 
 from engine.analyses.model.analysis import ModelBased
 from engine.analyses.model.tables import CONDITIONAL, coefficients_title
-from engine.analyses.model.vocabulary import (
-    coefficient_labels,
-    is_effect,
-    model_name,
-    modelled,
-    subtitle,
-)
-from engine.analyses.phrases import (
-    capitalised,
-    limit_headings,
-    limits_note,
-    methods_of,
-    sentences,
-    write_up_of,
-)
+from engine.analyses.model.vocabulary import coefficient_labels, is_effect, model_name, modelled, subtitle
+from engine.analyses.phrases import capitalised, limit_headings, limits_note, methods_of, sentences, write_up_of
 from engine.arrays import Floats, Integers
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula

@@ -6,10 +6,7 @@ from typing import Self
 import pandas as pd
 
 from engine.analyses.model.analysis import ModelBased
-from engine.analyses.model.vocabulary import (
-    model_name,
-    modelled,
-)
+from engine.analyses.model.vocabulary import model_name, modelled
 from engine.analyses.resampling.power_page import PowerPage, Simulation, effect_table, size_phrase
 from engine.data.simulated import simulated_trials
 from engine.design.terms import Formula, Term

@@ -5,15 +5,9 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from engine.analyses.phrases import (
-    methods_of,
-    write_up_of,
-)
+from engine.analyses.phrases import methods_of, write_up_of
 from engine.analyses.tables.base import chosen_level
-from engine.analyses.tables.blocks import (
-    estimates_table,
-    share,
-)
+from engine.analyses.tables.blocks import estimates_table, share
 from engine.analyses.tables.one_way import SMALLEST_PROPORTION, OneWay
 from engine.analyses.tables.tabulation import forgotten_counts
 from engine.analyses.tables.verdicts import by_exact_test

@@ -4,12 +4,7 @@ import math
 
 import numpy as np
 
-from engine.analyses.phrases import (
-    capitalised,
-    limit_headings,
-    limits_note,
-    sentences,
-)
+from engine.analyses.phrases import capitalised, limit_headings, limits_note, sentences
 from engine.analyses.tables.blocks import NOTABLE_RESIDUAL, Row, estimates_table, share, statistics_table
 from engine.analyses.tables.two_way import TwoWay
 from engine.arrays import Floats

@@ -5,10 +5,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from engine.analyses.phrases import (
-    methods_of,
-    write_up_of,
-)
+from engine.analyses.phrases import methods_of, write_up_of
 from engine.analyses.tables.base import Basis, LevelValues, wants_exact
 from engine.analyses.tables.blocks import (
     NOTABLE_RESIDUAL,

@@ -5,11 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analyses.phrases import (
-    evidence,
-    limit_headings,
-    limits_note,
-)
+from engine.analyses.phrases import evidence, limit_headings, limits_note
 from engine.analyses.tables.base import Basis, wants_exact
 from engine.analyses.tables.blocks import chi_square_row, estimates_table, exact_row, grid_table, statistics_table
 from engine.analyses.tables.effects import odds_sentence, reported_odds_ratio

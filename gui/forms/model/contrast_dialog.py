@@ -6,6 +6,7 @@ from itertools import pairwise
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
+from engine.data.typed_numbers import typed_amount
 from engine.design.codings import Coding, Contrast, coding_matrix, coding_table
 from engine.errors import InputError
 from gui.forms.names import NameLabel
@@ -111,8 +112,7 @@ def _written(weight: float) -> str:
 
 
 def _number(text: str) -> float:
-    above, _, below = text.replace("−", "-").replace(",", ".").partition("/")
     try:
-        return float(above.strip() or 0) / float(below or 1)
-    except (ValueError, ZeroDivisionError) as error:
+        return typed_amount(text.strip() or "0")
+    except InputError as error:
         raise InputError(f'"{text}" is not a weight. Type a number or a fraction, such as −1/3.') from error

@@ -68,17 +68,16 @@ class LevelNumbers(Field):
         given = {level: number for level, number in value.pairs if self._extendable or level in found}
         self._values = dict(zip(found, map(float, self._usual(found)), strict=True)) | given
         self._reset.setVisible(bool(value.pairs))
-        self.table.blockSignals(True)
-        self.table.setRowCount(len(self._values))
-        for row, (level, number) in enumerate(self._values.items()):
-            # A level that came after the others were given has no number yet.
-            for column, text in enumerate((level, f"{number:.6g}" if level in given or not given else "")):
-                if not (item := self.table.item(row, column)):
-                    self.table.setItem(row, column, item := QTableWidgetItem())
-                    if not column:
-                        item.setFlags(Qt.ItemFlag.ItemIsEnabled)
-                item.setText(text)
-        self.table.blockSignals(False)
+        with QSignalBlocker(self.table):
+            self.table.setRowCount(len(self._values))
+            for row, (level, number) in enumerate(self._values.items()):
+                # A level that came after the others were given has no number yet.
+                for column, text in enumerate((level, f"{number:.6g}" if level in given or not given else "")):
+                    if not (item := self.table.item(row, column)):
+                        self.table.setItem(row, column, item := QTableWidgetItem())
+                        if not column:
+                            item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+                    item.setText(text)
         rows = min(len(self._values), MOST_IN_VIEW) * self.table.verticalHeader().defaultSectionSize()
         self.table.setFixedHeight(self.table.horizontalHeader().sizeHint().height() + rows + 4)
 
