@@ -55,7 +55,7 @@ class _Dimension:
         return names
 
     def heading(self, index: int) -> str:
-        return f"{self.column} = {self.names[index]}" if self.column else ""
+        return f"{self.column} = {self.names[index]}" if self.column else self.names[index]
 
 
 _UNUSED = _Dimension("", [""])
@@ -77,6 +77,8 @@ def _dimension(fit: FittedModel, column: str, along_axis: bool) -> _Dimension:
 def _chosen(fit: FittedModel, plotted: tuple[str, ...]) -> tuple[list[_Dimension], list[str]]:
     """The axis, colour and panel, and the chosen columns that have too many levels to be either of the last two."""
     available = predictor_columns(fit)
+    if not available:
+        return [_Dimension("", ["All observations"], np.zeros(len(fit.family.sizes), int)), _UNUSED, _UNUSED], []
     columns = [name if name in available else "" for name in plotted[:3]]
     is_chosen = any(columns)
     if not is_chosen:  # the highest interaction or else the first two predictors, with a number along the axis
@@ -176,8 +178,6 @@ class _Effects:
 
 def effect_plots(fit: FittedModel, plotted: tuple[str, ...]) -> list[Plot]:
     """`plotted` names the axis, colour and panel. A linear model has one scale, and so one plot."""
-    if not predictor_columns(fit):
-        return []
     dimensions, crowded = _chosen(fit, plotted)
     effects, family, scale, outcome = _Effects(fit, dimensions), fit.family, scale_of(fit), fit.model.outcome
     x, shown = effects.x, [dimension.column for dimension in dimensions]

@@ -114,13 +114,6 @@ def concordance_blocks(fit: FittedModel) -> list[Block]:
     limits = {} if fit.is_mixed else limit_headings("proportion")
     return [
         make_table(
-            "Pairs",
-            {label: "text", "Pairs": "integer", "Concordant": "integer", "Discordant": "integer", "Tied": "integer"},
-            ((name, c.pairs, c.concordant, c.discordant, c.tied) for name, c in each.items()),
-            guide="Every event is paired with every non-event. A pair is concordant if the model gave the event the "
-            "higher probability, discordant if the lower, and tied if the same.",
-        ),
-        make_table(
             "Concordance",
             {
                 label: "text",
@@ -135,6 +128,13 @@ def concordance_blocks(fit: FittedModel) -> list[Block]:
             guide="c is the share of concordant pairs, with ties as half, and is the area under the ROC curve: 0.5 is "
             "chance and 1 is perfect. The others are concordant less discordant pairs, as a share of all such pairs "
             "(D), of the untied ones (gamma), or of all pairs of observations (tau-a).",
+        ),
+        make_table(
+            "Pairs",
+            {label: "text", "Pairs": "integer", "Concordant": "integer", "Discordant": "integer", "Tied": "integer"},
+            ((name, c.pairs, c.concordant, c.discordant, c.tied) for name, c in each.items()),
+            guide="Every event is paired with every non-event. A pair is concordant if the model gave the event the "
+            "higher probability, discordant if the lower, and tied if the same.",
         ),
         Plot(
             "ROC curve",

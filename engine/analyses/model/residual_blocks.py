@@ -185,7 +185,7 @@ def quantile_residual_blocks(fit: FittedModel, progress: Progress) -> list[Block
             caption=f"The points should follow the line ({p_phrase(found.tests['uniformity'].p)}).",
         ),
         Plot(
-            "Quantile residuals by fitted value",
+            "Quantile residuals: trend",
             Axis(label),
             unit,
             (Panel((_scatter(fit, fitted, residuals, "residual", found.rows), *lines), y_guides=(0.25, 0.5, 0.75)),),

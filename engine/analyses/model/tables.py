@@ -71,8 +71,8 @@ def _coefficient_note(fit: FittedModel) -> str:
         notes.append(f"Standard errors are {robust_name(fit)}.")
     if fit.family.name == "multinomial":
         notes.append(f'Each outcome is set against "{outcome.levels[0]}".')
-    if fit.family.name == "ordinal":
-        notes.append(f'A positive estimate means a shift towards "{outcome.levels[-1]}".')
+    if fit.family.name == "ordinal" and spec.formula.terms:
+        notes.append(f'For a predictor, a positive estimate means a shift towards "{outcome.levels[-1]}".')
     if any(len(term) > 1 for term in spec.formula.terms):
         notes.append(CONDITIONAL)
     notes += [

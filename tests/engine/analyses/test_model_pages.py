@@ -241,6 +241,14 @@ def test_a_model_of_categories_without_predictors_states_each_share(family):
         assert f'The probability of race = "{level}" was {share:.3f} (95% CI' in text
 
 
+@pytest.mark.parametrize("formula", ["low ~ 1", "bwt ~ 1", "race ~ 1", "low ~ (1 | age)", "age ~ offset(log(lwt))"])
+def test_a_model_without_predictors_has_its_plots(formula):
+    """Every model starts so, and the docks would otherwise close and open again."""
+    result = page(BIRTHS, formula)
+    fitted, observed = result.plots[0].panels[0].series[:2]
+    assert len(result.plots) == 2 and fitted.y == pytest.approx(observed.y, rel=0.02)
+
+
 def test_a_limit_is_not_rounded_to_1():
     assert "0.97 to 0.998" in interval_phrase(0.974, 0.9981) and interval_phrase(1, 1.0004).endswith("1.00 to 1.0004")
 

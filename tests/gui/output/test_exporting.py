@@ -17,6 +17,7 @@ from engine.design.terms import Formula
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
 from engine.project.archive import load_project, save_project
+from engine.project.variables import with_column_renamed
 from engine.results import word
 from engine.results.paper import TEXT_WIDTH_MM
 from gui.commands.export import ExportCommands
@@ -203,6 +204,17 @@ def test_a_typed_label_survives_a_refit_but_not_a_change_of_event(fitted):
         settle(fitted)
         labels.append(fitted.plot_docks[0].view.plot.y.label)
     assert labels[0] == "Accuracy" and '"no"' in labels[1]
+
+
+def test_edits_follow_renamed_columns(fitted):
+    click(find_button(edit_figure(fitted, Horizontal_axis_label="Type of clause", Vertical_axis_to="0,9"), "OK"))
+    session = fitted.session
+    for old, new in ("correct", "yes"), ("yes", "right?"), ("clause", "rc"), ("phrase", "np"):
+        session.commit("rename", with_column_renamed(session.project, session.selection[0], old, new))
+        settle(fitted)
+    plot = fitted.plot_docks[0].view.plot
+    assert (plot.x.label, plot.y.end, plot.legend) == ("Type of clause", 0.9, "np")
+    assert plot.y.label == 'Probability of right? = "yes"'
 
 
 def test_a_plot_that_is_asked_for_is_shown(fitted):
