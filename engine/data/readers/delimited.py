@@ -42,6 +42,11 @@ def as_utf8(data: bytes, reading: Reading) -> bytes:
     reading.understood["encoding"] = "utf-8" if encoding == "ascii" else encoding or ""  # which is part of it
     if not encoding:
         raise InputError("it is not a table in a format or a text encoding that LogitLab recognises.")
+    if encoding == "Windows-1252" and not reading.options.encoding:
+        reading.doubt(
+            "The file is not Unicode and does not name its alphabet, so it was read as Western. If letters look wrong, "
+            "choose another text encoding."
+        )
     try:
         return data.decode(encoding).encode()
     except (UnicodeError, LookupError) as error:

@@ -76,6 +76,16 @@ def test_a_short_western_file_is_not_taken_for_another_script(tmp_path, word):
     assert engine.read(path)["word"][0] == word
 
 
+@pytest.mark.parametrize(("word", "encoding"), [("да", "cp1251"), ("żółć", "cp1250"), ("正解", "cp932"), ("错", "gbk")])
+def test_a_code_page_is_never_assumed_in_silence(tmp_path, caplog, word, encoding):
+    text = f"id,word\n1,{word}\n2,yes\n"
+    (unicode := tmp_path / "unicode.csv").write_text(text, "utf-8")
+    (path := tmp_path / "data.csv").write_text(text, encoding)
+    assert engine.read(path, encoding=encoding).equals(engine.read(unicode)) and not caplog.text
+    reading = attempt([path], ReadOptions(), Progress())
+    assert "encoding" in str(reading.refusal or reading.doubts[0].text)
+
+
 def test_another_encoding_can_be_named(tmp_path):
     (path := tmp_path / "data.csv").write_text("ответ,n\nда,1\n", "cp1251")
     assert engine.read(path, encoding="cp1251").to_dict("list") == {"ответ": ["да"], "n": [1]}
