@@ -49,6 +49,15 @@ def test_a_check_that_cannot_apply_is_offered_only_to_be_unticked(window):
         assert not box.isHidden()
 
 
+@pytest.mark.parametrize(
+    ("formula", "offered"), [("pain ~ age", True), ("treatment ~ age", True), ("age ~ sex", False)]
+)
+def test_only_categories_can_be_classified(window, formula, offered):
+    form = start(window, "neuralgia", formula, "Fit and checks")
+    for name in "Concordance and ROC curve", "Classification table":
+        assert form.fields[name].widget.isHidden() != offered
+
+
 def test_typed_values_are_predicted(window):
     form = start(window, "neuralgia", "pain ~ treatment * sex + age", "Predictions")
     editors = form.fields["Values to predict for"].editors

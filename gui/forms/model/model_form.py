@@ -5,7 +5,8 @@ from typing import Any
 from engine.analyses.model.analysis import ModelAnalysis
 from engine.analyses.model.extras import Extras
 from engine.data.dataset import Prepared
-from gui.forms.fields import Check, Choice, Number
+from engine.models.family_choice import MOST_SCALE_POINTS
+from gui.forms.fields import Check, Choice, Number, levels
 from gui.forms.model.builder import ModelBuilder, is_mixed
 from gui.forms.model.extras import SAVE_COLUMNS, Plotted, PredictorChecks, SaveButton, ValuesToPredict, predictor_names
 
@@ -75,8 +76,8 @@ class ModelForm(ModelBuilder):
 
     def _add_checks(self) -> None:
         self.add("", "extras.fit_measures", Check("Deviance and R²"), _has_deviance)
-        self.add("", "extras.concordance", Check("Concordance and ROC curve"))
-        self.add("", "extras.classification", Check("Classification table"))
+        self.add("", "extras.concordance", Check("Concordance and ROC curve"), self._has_categories)
+        self.add("", "extras.classification", Check("Classification table"), self._has_categories)
         self.add("Cut-off", "extras.cutoff", Number(0, 1, 3, 0.05), lambda spec: spec.extras.classification)
         self.add("", "extras.calibration", Check("Calibration and Hosmer-Lemeshow test"))
         self.add("", "extras.residual_plots", Check("Residual plots"))
@@ -85,6 +86,16 @@ class ModelForm(ModelBuilder):
         self.add("", "extras.quantile_residuals", Check("Simulated quantile residuals"))
         self.add("", "extras.dispersion", Check("Overdispersion"), self._has_dispersion)
         self.add("", "extras.collinearity", Check("Collinearity (VIF)"))
+
+    def _has_categories(self, spec: Any) -> bool:
+        """Until a family is chosen, a few distinct numbers may be a rating scale."""
+        model = spec.model
+        if spec.extras.concordance or spec.extras.classification or model.formula.is_aggregated or model.event:
+            return True
+        if model.family:
+            return model.family in ("binomial", "ordinal", "multinomial")
+        is_number = self._outcome_kind(spec) == "numeric" and model.link in (None, "log", "identity")
+        return not is_number or 0 < len(levels(model.formula.outcome, self.data)) <= MOST_SCALE_POINTS + 1
 
     def _has_dispersion(self, spec: Any) -> bool:
         """Single trials and categories cannot be overdispersed."""
