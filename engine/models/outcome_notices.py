@@ -1,10 +1,11 @@
 """What a user should be told where the meaning of the outcome had to be guessed."""
 
 import math
+import re
 
 import numpy as np
 
-from engine.data.columns import level_name
+from engine.data.columns import level_name, natural_order
 from engine.design.frame import Factor
 from engine.design.terms import variables_of
 from engine.models.family_choice import (
@@ -30,7 +31,7 @@ TREAT_AS: dict[FamilyName, str] = {
 
 
 def outcome_notices(model: Model) -> list[Notice]:
-    return [notice for notice in (_guessed_family(model), _forgotten_counts(model)) if notice]
+    return [notice for notice in (_guessed_family(model), _guessed_order(model), _forgotten_counts(model)) if notice]
 
 
 def _treated_as(spec: ModelSpec, family: FamilyName) -> Remedy:
@@ -78,6 +79,21 @@ def _guessed_family(model: Model) -> Notice | None:
         meaning, others = TREAT_AS["gaussian"], other_families(model, "poisson")
     text = f"{name} ({y.min():g} to {y.max():g}) is not spread as counts are, so it was taken for {meaning}."
     return Notice(text, "info", others)
+
+
+def _guessed_order(model: Model) -> Notice | None:
+    """Words that nobody has put in order, such as agree, disagree and neutral. Numbered labels sort themselves."""
+    name, levels = model.outcome.name, model.outcome.levels
+    values = model.frame.columns[name]
+    if model.problem.family.name != "ordinal" or not isinstance(values, Factor) or values.ordered or len(levels) < 3:
+        return None
+    if list(levels) != sorted(levels, key=natural_order) or all(re.search(r"\d", level) for level in levels):
+        return None
+    text = (
+        f"{name} has not been given an order, so its categories are in alphabetical order. Unless that runs from low "
+        "to high, these results are wrong. Make the variable ordinal, and put its levels in order."
+    )
+    return Notice(text, "warning", (_treated_as(model.spec, "multinomial"),))
 
 
 def _few_values(model: Model) -> Notice | None:

@@ -24,8 +24,9 @@ class Scale:
 
 
 def scale_of(fit: FittedModel) -> Scale:
+    has_only_thresholds = fit.family.name == "ordinal" and not fit.model.spec.formula.terms
     return {
-        "logit": Scale("Log-odds", "Probability", "Odds ratio", "odds"),
+        "logit": Scale("Log-odds", "Probability", "" if has_only_thresholds else "Odds ratio", "odds"),
         "probit": Scale("Probit", "Probability"),
         "cloglog": Scale("Complementary log-log", "Probability"),
         "log": Scale("Log of the mean", "Mean", "Rate ratio", "rate"),

@@ -265,3 +265,11 @@ def test_a_log_linear_model_that_fits_poorly_offers_what_it_lacks():
 def test_a_stray_code_in_a_binary_outcome_is_named():
     data = pd.DataFrame({"y": [0, 1] * 20 + [-1], "x": np.arange(41.0)})
     assert "only the values -1, 0 and 1" in page(data, "y ~ x").notices[0].text
+
+
+def test_thresholds_alone_have_intervals_and_no_odds_ratios():
+    data = pd.DataFrame({"y": np.repeat([1, 2, 3], [28, 42, 14])})
+    table = next(block for block in page(data, "y ~ 1", family="ordinal").blocks if isinstance(block, Table))
+    # The first threshold is the log-odds of 28 against 56.
+    assert table.column("Lower")[0] == pytest.approx(np.log(28 / 56) - 1.959964 * np.sqrt(1 / 28 + 1 / 56))
+    assert "Odds ratio" not in [heading.name for heading in table.headings]

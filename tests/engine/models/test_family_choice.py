@@ -114,3 +114,22 @@ def test_a_type_iii_test_at_zero_is_not_called_an_average():
 def test_the_subtitle_names_the_offset():
     result = ModelAnalysis(spec("claims ~ age + offset(log(holders))")).run(reference_data("insurance"), Progress())
     assert "Offset: log(holders)." in result.subtitle
+
+
+@pytest.mark.parametrize(
+    ("labels", "declared", "warns"),
+    [
+        (["never", "sometimes", "always"], {}, True),
+        (["never", "sometimes", "always"], {"ordered": False}, False),
+        (["a", "b", "c"], {"ordered": True}, False),
+        (["1 never", "2 sometimes", "10 always"], {}, False),
+    ],
+)
+def test_an_ordinal_model_says_when_only_the_alphabet_ordered_its_outcome(labels, declared, warns):
+    rng = np.random.default_rng(0)
+    answers = rng.choice(labels, 90)
+    data = pd.DataFrame(
+        {"y": pd.Categorical(answers, labels, **declared) if declared else answers, "x": rng.random(90)}
+    )
+    notices = engine.fit(data, "y ~ x", family="ordinal").notices
+    assert any("alphabetical" in notice.text for notice in notices) == warns
