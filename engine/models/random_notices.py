@@ -90,13 +90,18 @@ def _redundancy(model: Model, grouping: Grouping, group: GroupEstimate) -> tuple
             left = left - np.outer(left[j], left[j] / left[j, j])
     terms = grouping.term_of_effect * width
 
+    def describe(term: Term, effects: list[int]) -> str:
+        own = [j for j in effects if terms[j] == term]
+        is_whole = len(own) == terms.count(term)
+        if term:
+            return "part of " * (not is_whole) + f"the slope of {term_label(term)}"
+        if is_whole:
+            return "the intercept"
+        outcomes = [f'"{model.outcome.levels[1 + j // len(grouping.term_of_effect)]}"' for j in own]
+        return f"the intercept for {listed(outcomes, 4)}"
+
     def named(effects: list[int], singular: str, plural: str) -> str:
-        own = dict.fromkeys(terms[j] for j in effects)
-        names = [
-            "part of " * (sum(terms[j] == term for j in effects) < terms.count(term))
-            + (f"the slope of {term_label(term)}" if term else "the intercept")
-            for term in own
-        ]
+        names = [describe(term, effects) for term in dict.fromkeys(terms[j] for j in effects)]
         return f"{listed(names, 4)} {singular if len(names) == 1 else plural}" if names else ""
 
     parts = (
@@ -104,7 +109,9 @@ def _redundancy(model: Model, grouping: Grouping, group: GroupEstimate) -> tuple
         named(implied, "follows from the other effects", "follow from the other effects"),
     )
     facts = ", and ".join(filter(None, parts)) or "some effects follow from the others"
-    return f"across {name}, {facts}", _removals(model, grouping, [terms[j] for j in (*absent, *implied)])
+    # A grouping factor that still varies must stay, or its rows would count as independent.
+    removable = [terms[j] for j in (*absent, *implied) if terms[j] or len(absent) == len(terms)]
+    return f"across {name}, {facts}", _removals(model, grouping, removable) if removable else ()
 
 
 def effect_labels(model: Model, grouping: Grouping) -> list[str]:
@@ -116,8 +123,6 @@ def effect_labels(model: Model, grouping: Grouping) -> list[str]:
 def _removals(model: Model, grouping: Grouping, redundant: list[Term]) -> tuple[Remedy, ...]:
     """Remove the last redundant term, along with any interaction that needs it."""
     slopes = [term for term in redundant if term]
-    if not slopes and any(grouping.term_of_effect):
-        return ()
     gone = slopes[-1] if slopes else ()
     random = []
     for term in model.spec.formula.random:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
 from engine.data.columns import column
@@ -71,6 +71,7 @@ class FormulaField(Field):
     def display(self, value: Formula, spec: Any, data: Prepared) -> None:
         self._formula, self._data = value, data
         self.editor.setPlainText("" if value == Formula() else str(value))
+        self.editor.moveCursor(QTextCursor.MoveOperation.End)
         self.problem.hide()
 
     def _read(self) -> None:

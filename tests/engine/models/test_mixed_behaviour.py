@@ -110,6 +110,16 @@ def test_a_singular_fit_names_the_effect_and_offers_to_remove_it():
     assert remedied(case_data(case), notice).n_params < fit.n_params
 
 
+def test_a_grouping_factor_that_varies_is_never_offered_for_removal():
+    counts = {"low": (12, 4, 4), "high": (4, 8, 8)}  # b and c rise together, so their intercepts correlate perfectly
+    rows = [(f"{kind}{i}", y, n) for kind in counts for i in range(8) for y, n in zip("abc", counts[kind], strict=True)]
+    data = pd.DataFrame(rows, columns=["g", "y", "n"])
+    (notice,) = engine.fit(data, "y ~ (1 | g)", counts="n").notices
+    assert 'the intercept for "c" follows from' in notice.text and not notice.remedies
+    (notice,) = engine.fit(data.assign(n=5), "y ~ (1 | g)", counts="n").notices
+    assert "the intercept does not vary" in notice.text and [one.label for one in notice.remedies] == ["Remove g"]
+
+
 def test_two_groups_are_offered_as_a_predictor():
     data = simulated_trials()
     notice = engine.fit(data, "correct ~ clause + (1 | phrase) + (1 | subject)").notices
