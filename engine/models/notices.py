@@ -6,6 +6,7 @@ from engine.design.editing import with_variable_replaced
 from engine.design.matrices import NumberEncoder
 from engine.design.terms import Variable, variables_of
 from engine.models.culprits import culprits
+from engine.models.order_notices import order_notices
 from engine.models.outcome_notices import outcome_notices
 from engine.models.random_notices import random_notices
 from engine.models.robust import clusters_of
@@ -21,8 +22,9 @@ POISSON_LIKE = 1e6  # theta over the largest count, beyond which the extra varia
 
 
 def fit_notices(model: Model, solution: Solution) -> list[Notice]:
-    found = [_trouble(model, solution), *outcome_notices(model), _aliased(model), _few_clusters(model)]
-    return [*filter(None, [*found, _no_overdispersion(model, solution)]), *random_notices(model, solution)]
+    found = [_trouble(model, solution), *outcome_notices(model), *order_notices(model), _aliased(model)]
+    found += [_few_clusters(model), _no_overdispersion(model, solution)]
+    return [*filter(None, found), *random_notices(model, solution)]
 
 
 def _trouble(model: Model, solution: Solution) -> Notice | None:

@@ -1,11 +1,10 @@
 """What a user should be told where the meaning of the outcome had to be guessed."""
 
 import math
-import re
 
 import numpy as np
 
-from engine.data.columns import level_name, natural_order
+from engine.data.columns import level_name
 from engine.design.frame import Factor
 from engine.design.terms import variables_of
 from engine.models.family_choice import (
@@ -31,10 +30,10 @@ TREAT_AS: dict[FamilyName, str] = {
 
 
 def outcome_notices(model: Model) -> list[Notice]:
-    return [notice for notice in (_guessed_family(model), _guessed_order(model), _forgotten_counts(model)) if notice]
+    return [notice for notice in (_guessed_family(model), _forgotten_counts(model)) if notice]
 
 
-def _treated_as(spec: ModelSpec, family: FamilyName) -> Remedy:
+def treated_as(spec: ModelSpec, family: FamilyName) -> Remedy:
     return spec.but(family=family, link=None).as_remedy(f"Treat it as {TREAT_AS[family]}")
 
 
@@ -42,7 +41,7 @@ def other_families(model: Model, *families: FamilyName) -> tuple[Remedy, ...]:
     """Those that could take this numeric outcome."""
     spec, y = model.spec, model.frame.numbers(model.outcome.name)
     return tuple(
-        _treated_as(spec, family)
+        treated_as(spec, family)
         for family in families
         if not spec.formula.offsets and (y.max() <= MOST_SCALE_POINTS or family in ("poisson", "gaussian"))
     )
@@ -81,21 +80,6 @@ def _guessed_family(model: Model) -> Notice | None:
     return Notice(text, "info", others)
 
 
-def _guessed_order(model: Model) -> Notice | None:
-    """Words that nobody has put in order, such as agree, disagree and neutral. Numbered labels sort themselves."""
-    name, levels = model.outcome.name, model.outcome.levels
-    values = model.frame.columns[name]
-    if model.problem.family.name != "ordinal" or not isinstance(values, Factor) or values.ordered or len(levels) < 3:
-        return None
-    if list(levels) != sorted(levels, key=natural_order) or all(re.search(r"\d", level) for level in levels):
-        return None
-    text = (
-        f"{name} has not been given an order, so its categories are in alphabetical order. Unless that runs from low "
-        "to high, these results are wrong. Make the variable ordinal, and put its levels in order."
-    )
-    return Notice(text, "warning", (_treated_as(model.spec, "multinomial"),))
-
-
 def _few_values(model: Model) -> Notice | None:
     """Such as 0, 1 and a stray -1, or a scale from -3 to 3."""
     name, spec = model.outcome.name, model.spec
@@ -107,7 +91,7 @@ def _few_values(model: Model) -> Notice | None:
         f"{listed([level_name(value) for value in values], MOST_SCALE_POINTS)}. If one of them marks a missing "
         "answer, make it missing."
     )
-    return Notice(text, "warning", (_treated_as(spec, "ordinal"), _treated_as(spec, "multinomial")))
+    return Notice(text, "warning", (treated_as(spec, "ordinal"), treated_as(spec, "multinomial")))
 
 
 def _proportions(model: Model) -> Notice:

@@ -25,6 +25,7 @@ from engine.stats.problem import Problem
 from engine.stats.whitening import independent_columns, whitened
 
 AUTO_POINTS = 25
+WIDEST_LOG_OFFSET = 30  # exposures that differ by a factor of 10¹³
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,7 @@ def set_up(data: pd.DataFrame, spec: ModelSpec) -> Model:
         raise InputError("The model has no fixed effect. Add the intercept or a predictor.")
     groupings = make_groupings(frame, formula.random, encoders, settings, outcome.family)
     random = tuple(grouping.effects for grouping in groupings)
-    problem = Problem(outcome.family, x, _offset(frame, spec), random)
+    problem = Problem(outcome.family, x, _offset(frame, spec, outcome.family), random)
     if isinstance(outcome.family, Gaussian):
         _require_residuals(problem, outcome.family, outcome.name)
     return Model(spec, frame, outcome, encoders, settings, design, kept, groupings, problem, idle_sets)
@@ -180,12 +181,17 @@ def _estimable(x: Floats, family: Family) -> tuple[Floats, Booleans]:
     return x if kept.all() else x.T[kept].T, kept
 
 
-def _offset(frame: Frame, spec: ModelSpec) -> Floats | float:
+def _offset(frame: Frame, spec: ModelSpec, family: Family) -> Floats | float:
     total: Floats | float = 0.0
     for variable in spec.formula.offsets:
         values = frame.numbers(variable.column)
         columns = learn_basis(variable, values, frame.counts).expand(values)
         if columns.shape[1] > 1:
             raise InputError(f"{variable} has several columns, so it cannot be an offset.")
+        if family.link_name == "log" and not variable.transform and np.ptp(values) > WIDEST_LOG_OFFSET:
+            raise InputError(
+                f'"{variable.column}" runs from {values.min():g} to {values.max():g}, which is too wide for an offset '
+                f"on the log scale. If it is an exposure, such as person-years, use log({variable.column})."
+            )
         total = total + columns[:, 0]
     return total

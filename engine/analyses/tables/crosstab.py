@@ -23,6 +23,7 @@ from engine.arrays import Floats
 from engine.data.simulated import simulated_trials
 from engine.data.typed_table import COLUMN, LAYER, ROW
 from engine.errors import InputError
+from engine.models.order_notices import doubt_about_order
 from engine.models.setup import identifier_error
 from engine.progress import Progress
 from engine.results.blocks import Block, Notice, Plot, Result, Text
@@ -87,7 +88,7 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
         tabulation = tabulate(data, self.layer, self.row, self.column, self.counts)
         counted = tabulation.table
         table = self._two_way(tabulation)
-        main = pooled = self._independence(table, progress)
+        main = pooled = self._independence(table, _order_notices(tabulation), progress)
         blocks = pooled.blocks
         if self.layer:
             layered = Layered(table, self.layer, counted.levels[LAYER], counted.counts)
@@ -125,7 +126,7 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
             baseline = chosen_level("" if self.baseline in empty[ROW] else self.baseline, rows, 0, "baseline", self.row)
         return TwoWay(self.row, self.column, rows, columns, counted.counts.sum(LAYER), event, baseline)
 
-    def _independence(self, table: TwoWay, progress: Progress) -> Part:
+    def _independence(self, table: TwoWay, order_notices: list[Notice], progress: Progress) -> Part:
         fit, output = table.fit, self.output
         wanted = wants_exact(self.test, fit.is_sparse) or output.more_tests
         exact = fisher_test(table.counts, progress) if wanted else None
@@ -158,7 +159,7 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
         )
         if table.is_two_by_two:
             blocks.append(effects.effect_table(table, verdict.is_exact, output.more_tests))
-        blocks += [*table.plots(), *self._extras(table, progress)]
+        blocks += [*table.plots(), *self._extras(table, order_notices, progress)]
 
         size = effects.size_of_effect(table, verdict.is_exact, verdict.is_clear)
         findings = [verdict.conclusion(f"{table.column} is related to {table.row}", "they are unrelated"), size]
@@ -172,7 +173,7 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
             f"{write_up} {size}",
         )
 
-    def _extras(self, table: TwoWay, progress: Progress) -> list[Block]:
+    def _extras(self, table: TwoWay, order_notices: list[Notice], progress: Progress) -> list[Block]:
         output, blocks = self.output, list[Block]()
         if output.residuals:
             blocks.append(table.residual_table())
@@ -185,7 +186,7 @@ class CrosstabAnalysis(CountsBased, frozen=True, tag="table"):
                 _scores(self.row_scores, table.rows, self.row),
                 _scores(self.column_scores, table.columns, self.column),
             )
-            blocks += effects.ordinal_tables(table, *scores)
+            blocks += [*order_notices, *effects.ordinal_tables(table, *scores)]
         rows, columns = set(table.rows), set(table.columns)
         if (rows <= columns or columns <= rows) and output.paired:
             remedy = PairedAnalysis(self.counts, self.row, self.column).as_remedy("Analyse as paired data")
@@ -219,6 +220,12 @@ def _scores(given: LevelValues, levels: tuple[str, ...], name: str) -> Floats:
     if np.ptp(scores) < 1e-50:
         raise InputError(f'The scores of "{name}" must not all be the same.')
     return scores
+
+
+def _order_notices(tabulation: Tabulation) -> list[Notice]:
+    table = tabulation.table
+    doubts = (doubt_about_order(table.names[axis], table.levels[axis], table.ordinal[axis]) for axis in (ROW, COLUMN))
+    return [Notice(f"{doubt} The next two tables depend on the order.") for doubt in doubts if doubt]
 
 
 def _as_pooled(block: Block) -> Block:

@@ -109,6 +109,7 @@ def test_a_label_merged_down_rows_belongs_to_each(tmp_path):
     assert engine.read(tmp_path / "merged.xlsx").to_dict("list") == {"arm": ["drug", "drug"], "n": [1.234, 2.5]}
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only the Linux build of the library is known to crash on it")
 def test_a_file_that_crashes_its_library_is_refused(tmp_path):
     data = bytearray((FILES / "spss.sav").read_bytes())
     data[620] = 0  # ends a set of value labels too early

@@ -9,6 +9,7 @@ import pytest
 import engine
 from engine.analyses.model.analysis import Inference, ModelAnalysis
 from engine.analyses.model.check_notices import check_notices
+from engine.analyses.tables.crosstab import SHORT, CrosstabAnalysis
 from engine.design.terms import Formula
 from engine.models.comparison import fit_together
 from engine.models.spec import ModelSpec
@@ -123,6 +124,9 @@ def test_the_subtitle_names_the_offset():
         (["never", "sometimes", "always"], {"ordered": False}, False),
         (["a", "b", "c"], {"ordered": True}, False),
         (["1 never", "2 sometimes", "10 always"], {}, False),
+        (["<40", "40-49", "50+"], {}, True),
+        (["0.25 mg", "0.5 mg", "1 mg"], {}, True),
+        (["stage 1", "stage 2a", "stage 2b"], {}, False),
     ],
 )
 def test_an_ordinal_model_says_when_only_the_alphabet_ordered_its_outcome(labels, declared, warns):
@@ -133,3 +137,16 @@ def test_an_ordinal_model_says_when_only_the_alphabet_ordered_its_outcome(labels
     )
     notices = engine.fit(data, "y ~ x", family="ordinal").notices
     assert any("alphabetical" in notice.text for notice in notices) == warns
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_trends_say_when_only_the_alphabet_ordered_a_predictor(ordered):
+    doses = ["low", "medium", "high"] * 2
+    data = pd.DataFrame({"dose": doses, "y": [0, 0, 0, 1, 1, 1], "n": [30, 20, 10, 10, 20, 30]})
+    data["dose"] = pd.Categorical(doses, doses[:3], ordered=True) if ordered else doses
+    table = CrosstabAnalysis(counts="n", row="dose", column="y")
+    polynomial = engine.fit(data, "y ~ dose", counts="n", coding="polynomial")
+    for result in table.run(data, Progress()), polynomial:
+        assert any("high, low and medium" in notice.text for notice in result.notices) != ordered
+    assert not table.but(output=SHORT).run(data, Progress()).notices
+    assert not engine.fit(data, "y ~ dose", counts="n").notices
