@@ -1,6 +1,7 @@
 """What a user should be told where the meaning of the outcome had to be guessed."""
 
 import math
+import re
 
 import numpy as np
 
@@ -27,10 +28,51 @@ TREAT_AS: dict[FamilyName, str] = {
     "multinomial": "unordered categories",
     "gaussian": "a measurement",
 }
+OUT_OF = 'choose the number of trials under More options, "Out of"'
+PERCENT_NAME = re.compile(r"%|per_?cent|(?<![a-z])(pct|perc)(?![a-z])", re.IGNORECASE)
+MISSING_CODES, GAP_BEFORE_CODE = (9, 99, 999, 9999), 4
 
 
 def outcome_notices(model: Model) -> list[Notice]:
-    return [notice for notice in (_guessed_family(model), _forgotten_counts(model)) if notice]
+    found = _stray_code(model), _percentages(model), _guessed_family(model), _forgotten_counts(model)
+    return [notice for notice in found if notice]
+
+
+def _stray_code(model: Model) -> Notice | None:
+    """Such as 9 among 0 and 1."""
+    name = model.outcome.name
+    y = model.frame.columns[name]
+    if isinstance(y, Factor) or model.spec.formula.is_aggregated or y.max() not in MISSING_CODES:
+        return None
+    *others, code = np.unique(y)
+    is_scale = 2 <= len(others) <= min(MOST_SCALE_POINTS, model.n_obs / 4) and (np.diff(others) == 1).all()
+    if not is_scale or code - others[-1] < GAP_BEFORE_CODE:
+        return None
+    text = (
+        f"{name} runs from {others[0]:g} to {others[-1]:g}, apart from the value {code:g}, which was analysed like the "
+        f"rest. If {code:g} marks a missing answer, make it missing under Data > Variables."
+    )
+    return Notice(text, "warning")
+
+
+def _looks_like_percentages(model: Model) -> bool:
+    name = model.outcome.name
+    y = model.frame.columns[name]
+    if isinstance(y, Factor) or y.min() < 0 or not 1 < y.max() <= 100:
+        return False
+    return bool(PERCENT_NAME.search(name) or (y == 100).sum() > 2)
+
+
+def _percentages(model: Model) -> Notice | None:
+    is_logistic = model.problem.family.name in ("binomial", "conditional")
+    was_chosen = model.spec.family and not model.poisson_dispersion
+    if was_chosen or is_logistic or not _looks_like_percentages(model):
+        return None
+    text = (
+        f"{model.outcome.name} looks like percentages, and this is not a logistic model. If they are shares of trials, "
+        f"it can mislead, above all near 0 and 100. Analyse the single trials, or divide by 100 and {OUT_OF}."
+    )
+    return Notice(text, "warning")
 
 
 def treated_as(spec: ModelSpec, family: FamilyName) -> Remedy:
@@ -64,12 +106,13 @@ def _guessed_family(model: Model) -> Notice | None:
     if spec.formula.offsets or spec.weights:
         return None
     if not could_be_counts(y):
-        return _few_values(model)
+        return None if _looks_like_percentages(model) else _few_values(model)
     if is_table(model.frame, spec):
         text = f"{name} was taken for a measurement. If it holds the counts of a table, use a log-linear model."
         return Notice(text, "info", other_families(model, "poisson")) if family == "gaussian" else None
+    successes = "" if _looks_like_percentages(model) else f" If it counts successes, {OUT_OF}."
     if family == "poisson":
-        text = f"{name} holds whole numbers and was taken for a count, although it is never 0."
+        text = f"{name} holds whole numbers and was taken for a count, although it is never 0.{successes}"
         return Notice(text, "warning", other_families(model, "ordinal", "gaussian")) if y.min() else None
     if y.min() > LARGEST_SMALLEST_COUNT:
         return None
@@ -77,7 +120,7 @@ def _guessed_family(model: Model) -> Notice | None:
     if family == "gaussian":
         meaning, others = TREAT_AS["gaussian"], other_families(model, "poisson")
     text = f"{name} ({y.min():g} to {y.max():g}) is not spread as counts are, so it was taken for {meaning}."
-    return Notice(text, "info", others)
+    return Notice(text + successes, "info", others)
 
 
 def _few_values(model: Model) -> Notice | None:
@@ -102,8 +145,7 @@ def _proportions(model: Model) -> Notice:
         remedies.insert(0, with_trials.as_remedy(f"Use {size} as the number of trials"))
     return Notice(
         f"{model.outcome.name} looks like proportions, but has no numbers of trials, so this is a linear model. That "
-        "can mislead, above all near 0 and 1. For a logistic model, choose the number of trials under More options, "
-        '"Out of", or analyse the single trials.',
+        f"can mislead, above all near 0 and 1. For a logistic model, {OUT_OF}, or analyse the single trials.",
         "warning",
         tuple(remedies),
     )

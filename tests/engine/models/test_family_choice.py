@@ -150,3 +150,22 @@ def test_trends_say_when_only_the_alphabet_ordered_a_predictor(ordered):
         assert any("high, low and medium" in notice.text for notice in result.notices) != ordered
     assert not table.but(output=SHORT).run(data, Progress()).notices
     assert not engine.fit(data, "y ~ dose", counts="n").notices
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "warning"),
+    [
+        ("y", [0, 1, 1, 0, 1, 9], "If 9 marks a missing answer"),
+        ("y", [1, 2, 3, 4, 5, 99], "If 99 marks a missing answer"),
+        ("y", [50, 75, 92, 100, 100, 83], "looks like percentages"),
+        ("pct_correct", [33.3, 41.7, 58.3, 66.7, 75, 91.7], "looks like percentages"),
+        ("perception", [33.3, 41.7, 58.3, 66.7, 75, 91.7], None),
+        ("y", [0, 100, 100, 0, 100, 0], None),
+        ("y", [0, 2, 5, 6, 7, 9], None),
+    ],
+)
+def test_percentages_and_missing_codes_are_pointed_out(name, values, warning):
+    data = pd.DataFrame({name: values * 4, "x": np.random.default_rng(0).random(24)})
+    notices = engine.fit(data, f"{name} ~ x").notices
+    found = [notice.text for notice in notices if "percentages" in notice.text or "apart from" in notice.text]
+    assert [warning in text for text in found] == [True] * bool(warning)
