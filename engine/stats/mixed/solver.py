@@ -16,10 +16,12 @@ from engine.stats.mixed.starting import rough_random_effects
 from engine.stats.mixed.structure import Structure
 from engine.stats.priors import LARGEST_INFLATION, Penalty, is_thinly_supported, largest_credible_sd, slope_precisions
 from engine.stats.problem import Estimate, GroupEstimate, Problem
+from engine.stats.separation import find_separation
 from engine.stats.whitening import whitened
 
 LARGEST_SD = 200.0
 HANDOVER_SD = 5.0  # Laplace's approximation can run away where quadrature does not, so it hands over here
+SUSPECT_CURVATURE = 1e-7  # for each observation, in whitened coefficients
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ def fit_mixed(
             inflation = np.sqrt(np.linalg.eigvals(fixed_covariance @ hessian[: len(back), : len(back)]).real.max())
     beta, extra = np.split(back @ parameters.fixed, [laplace.n_beta])
     paid = penalty.value(parameters.fixed, parameters.covariance.matrix)
+    separated = separated or (not penalised and _ended_in_separation(white, evaluation))
     ran_away = separated or parameters.covariance.total_sd > largest_sd or inflation > LARGEST_INFLATION
     log_likelihood = float(constant + paid - value)
     groups = structure.estimates(evaluation)
@@ -130,6 +133,14 @@ def _first_evaluation(
         return laplace.evaluate(parameters, 1e-3, modes), separated
     except np.linalg.LinAlgError:  # a guess can overshoot, whereas the search from zero is safeguarded throughout
         return laplace.evaluate(parameters, 1e-3), separated
+
+
+def _ended_in_separation(white: Problem, evaluation: Evaluation) -> bool:
+    """Far along a separating direction the gradient vanishes, which passes for a maximum. So does the curvature."""
+    n_fixed = len(evaluation.parameters.fixed)
+    least = np.linalg.eigvalsh(evaluation.curvature[:n_fixed, :n_fixed])[0]
+    is_flat = least < SUSPECT_CURVATURE * max(white.family.sizes.sum(), 1000)
+    return bool(is_flat and find_separation(white, evaluation.laplace.progress))
 
 
 def _judge(gradient: Floats, hessian: Floats, n_fixed: int) -> tuple[Floats, bool]:

@@ -13,6 +13,7 @@ from engine.models.random_effects import random_term_tests, variance_shares
 from engine.models.spec import ModelSpec
 from engine.progress import Progress
 from engine.spec import from_json
+from engine.stats.refitting import Refitter
 from tests.benchmarks.datasets import simulate
 from tests.benchmarks.safe_default import outcome
 from tests.cases import case_data, case_names, fit_case, load_case
@@ -100,6 +101,23 @@ def test_separation_in_a_mixed_model_names_the_cell():
     fit = engine.fit(data, "correct ~ clause * phrase + (1 | subject) + (1 | item)")
     assert fit.penalised and fit.converged and fit.coefficients.estimate.abs().max() < 10
     assert 'clause = "subject"' in fit.notices[0].text and 'phrase = "pronoun"' in fit.notices[0].text
+
+
+@pytest.mark.parametrize("family", ["binomial", "ordinal", "poisson"])
+@pytest.mark.parametrize("random", ["(1 | subject)", "(1 | subject) + (1 | item)"])
+def test_separation_is_found_from_a_cold_or_a_warm_start(family, random):
+    formula = f"y ~ clause * phrase + {random}"
+    for seed in range(6):
+        data = simulated_trials(12 + seed, 12, seed=seed)
+        data["y"] = np.random.default_rng(seed).integers(2 if family == "binomial" else 3, size=len(data))
+        sound = engine.fit(data, formula, family=family)
+        data.loc[data.clause == "subject", "y"] = 0
+        fit = engine.fit(data, formula, family=family)
+        warm = Refitter(fit.model.problem, "auto", fit.model.points, sound.estimate).solve(
+            fit.model.problem, Progress()
+        )
+        assert not sound.penalised and fit.solution.trouble == warm.trouble == "separation"
+        assert fit.penalised and fit.coefficients.se.max() < 10
 
 
 def test_a_singular_fit_names_the_effect_and_offers_to_remove_it():
