@@ -160,6 +160,7 @@ class FittedModel:
         names, labels, weights = self.reported
         values = weights @ np.concatenate([self.estimate.beta, self.estimate.extra])
         se = np.sqrt(((weights @ self.covariance) * weights).sum(axis=1))
+        values[np.abs(values) < 1e-10 * se] = 0  # what rounding leaves of an exact zero
         limits = values[:, None] + np.outer(critical_value(self.test_df) * se, [-1, 1])
         p = two_sided_p(values / se, self.test_df)
         if self.profiled:

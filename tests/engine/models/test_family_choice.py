@@ -169,3 +169,8 @@ def test_percentages_and_missing_codes_are_pointed_out(name, values, warning):
     notices = engine.fit(data, f"{name} ~ x").notices
     found = [notice.text for notice in notices if "percentages" in notice.text or "apart from" in notice.text]
     assert [warning in text for text in found] == [True] * bool(warning)
+
+
+def test_no_effect_is_zero_and_not_rounding_error():
+    data = pd.DataFrame({"x": [0, 0, 0.001, 0.001, 0.003, 0.003], "y": [0, 1] * 3, "n": [7, 3, 21, 9, 14, 6]})
+    assert engine.fit(data, "y ~ x", counts="n").coefficients.estimate[1] == 0
