@@ -188,7 +188,7 @@ def _offset(frame: Frame, spec: ModelSpec, family: Family) -> Floats | float:
         columns = learn_basis(variable, values, frame.counts).expand(values)
         if columns.shape[1] > 1:
             raise InputError(f"{variable} has several columns, so it cannot be an offset.")
-        if family.link_name == "log" and not variable.transform and np.ptp(values) > WIDEST_LOG_OFFSET:
+        if family.link_name == "log" and variable.transform != "log" and np.ptp(columns) > WIDEST_LOG_OFFSET:
             raise InputError(
                 f'"{variable.column}" runs from {values.min():g} to {values.max():g}, which is too wide for an offset '
                 f"on the log scale. If it is an exposure, such as person-years, use log({variable.column})."

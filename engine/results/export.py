@@ -37,9 +37,15 @@ def write_report(report: Report, path: Path, progress: Progress, draw: Draw | No
 
 
 def _illustrated(suffix: str) -> Callable[[Report, Draw, Progress], bytes]:
-    """Imported on first use, so that the window starts without them."""
-    from engine.results.excel import as_excel
-    from engine.results.web import as_html
-    from engine.results.word import as_word
+    """Each is imported on first use, since their libraries are slow to load."""
+    if suffix == ".docx":
+        from engine.results.word import as_word
 
-    return {".docx": as_word, ".html": as_html, ".xlsx": as_excel}[suffix]
+        return as_word
+    if suffix == ".xlsx":
+        from engine.results.excel import as_excel
+
+        return as_excel
+    from engine.results.web import as_html
+
+    return as_html

@@ -97,6 +97,7 @@ def test_a_negative_binomial_without_overdispersion_is_the_poisson_model():
         (BIRTHS, "race ~ age", {"baseline": "green"}, "green"),
         (BIRTHS, "race ~ age + offset(lwt)", {}, "offset"),
         (BIRTHS, "age ~ smoke + offset(lwt)", {}, "exposure"),
+        (BIRTHS, "age ~ smoke + offset(center(lwt))", {}, "exposure"),
         (BIRTHS, "low ~ age", {"family": "beta"}, "family"),
         (BIRTHS, "low ~ age", {"family": "poisson", "link": "probit"}, "no probit link"),
         (BIRTHS, "low ~ age", {"event": 2}, "not a value"),
