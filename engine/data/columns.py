@@ -15,6 +15,7 @@ from engine.data.typed_numbers import number_in
 from engine.errors import InputError
 
 Kind = Literal["nominal", "ordinal", "numeric"]
+ID_NAME = re.compile(r"(subj(ect)?|participant|pp|item|speaker|id)[_. ]?(id|nr|no|num|number)?", re.IGNORECASE)
 
 
 def kind_of(values: pd.Series) -> Kind:

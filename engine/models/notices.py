@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from engine.design.editing import with_variable_replaced
+from engine.data.columns import ID_NAME
+from engine.design.editing import predictors, with_variable_replaced
 from engine.design.matrices import NumberEncoder
 from engine.design.terms import Variable, variables_of
 from engine.models.culprits import culprits
+from engine.models.family_choice import could_be_counts
 from engine.models.order_notices import order_notices
 from engine.models.outcome_notices import outcome_notices
 from engine.models.random_notices import random_notices
@@ -23,7 +25,7 @@ POISSON_LIKE = 1e6  # theta over the largest count, beyond which the extra varia
 
 def fit_notices(model: Model, solution: Solution) -> list[Notice]:
     found = [_trouble(model, solution), *outcome_notices(model), *order_notices(model), _aliased(model)]
-    found += [_few_clusters(model), _no_overdispersion(model, solution)]
+    found += [*_ids_as_numbers(model), _few_clusters(model), _no_overdispersion(model, solution)]
     return [*filter(None, found), *random_notices(model, solution)]
 
 
@@ -78,6 +80,21 @@ def _far_from_zero(model: Model) -> Variable | None:
         if is_plain and 0 < FAR_FROM_ZERO * values.std() < abs(values.mean()):
             return variable
     return None
+
+
+def _ids_as_numbers(model: Model) -> list[Notice]:
+    return [
+        Notice(
+            f"{variable.column} looks like an id, but was fitted as a number, with one slope for each rise in it. "
+            "If it only names participants or items, remove it or make it a grouping factor.",
+            "warning",
+        )
+        for variable in predictors(model.spec.formula)
+        if ID_NAME.fullmatch(variable.column)
+        and isinstance(model.encoders[variable], NumberEncoder)
+        and could_be_counts(values := model.frame.numbers(variable.column))
+        and np.ptp(values) > 1
+    ]
 
 
 def _few_clusters(model: Model) -> Notice | None:

@@ -1,6 +1,5 @@
 """Assigning variables as predictors and groups, by button, double-click, keyboard or dragging."""
 
-import re
 from functools import partial
 from typing import Any
 
@@ -8,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QDropEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QSizePolicy, QToolButton, QWidget
 
+from engine.data.columns import ID_NAME
 from engine.data.dataset import Prepared
 from engine.data.summary import ColumnSummary
 from engine.design.editing import predictors, with_random_term, with_term, without_column
@@ -20,7 +20,6 @@ from gui.forms.names import NameList
 from gui.widgets import label
 
 MANY_LEVELS = 12  # a double-clicked factor with more levels than this is taken for a grouping factor
-ID_NAME = re.compile(r"(subj(ect)?|participant|pp|item|speaker|id)[_. ]?(id|nr|no|num|number)?", re.IGNORECASE)
 
 
 class VariableList(NameList):

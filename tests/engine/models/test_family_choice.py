@@ -174,3 +174,13 @@ def test_percentages_and_missing_codes_are_pointed_out(name, values, warning):
 def test_no_effect_is_zero_and_not_rounding_error():
     data = pd.DataFrame({"x": [0, 0, 0.001, 0.001, 0.003, 0.003], "y": [0, 1] * 3, "n": [7, 3, 21, 9, 14, 6]})
     assert engine.fit(data, "y ~ x", counts="n").coefficients.estimate[1] == 0
+
+
+@pytest.mark.parametrize(
+    ("terms", "warns"),
+    [("subject", True), ("factor(subject)", False), ("(1 | subject)", False), ("trial", False), ("speaker", False)],
+)
+def test_an_id_fitted_as_a_number_is_pointed_out(terms, warns):
+    rng, ids = np.random.default_rng(0), np.repeat(np.arange(1, 7), 20)
+    data = pd.DataFrame({"y": rng.integers(2, size=120), "subject": ids, "trial": ids, "speaker": ids % 2})
+    assert any("looks like an id" in notice.text for notice in engine.fit(data, f"y ~ {terms}").notices) == warns
